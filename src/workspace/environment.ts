@@ -4,6 +4,7 @@ import { isInside } from '../core/shared/paths.ts';
 import type { Env } from '../process/which.ts';
 import { realPath } from './files.ts';
 import { withoutGitLocation } from './git/git.ts';
+import { namesToolchain } from './toolchains.ts';
 
 /** Variables that list the folders in which programs look for code. */
 const SEARCH_PATHS = [
@@ -17,6 +18,7 @@ const SEARCH_PATHS = [
   'LD_LIBRARY_PATH',
   'GOWORK',
   'BUNDLE_GEMFILE',
+  'VIRTUAL_ENV',
 ];
 
 /**
@@ -36,33 +38,63 @@ export function matchInWorktree(file: string, checkout: string, root: string): s
   return inside === undefined ? undefined : path.join(root, path.relative(checkout, inside));
 }
 
-/** A hidden folder does not count: `.cargo` or `.claude` has downloads and logins that only the checkout holds. */
-function isProjectPath(file: string, root: string): boolean {
-  const isHidden = path
-    .relative(root, file)
-    .split(path.sep)
-    .some((name) => name.startsWith('.'));
-  return !isHidden && fs.existsSync(file);
+/** A variable that names a file or folder of the checkout. */
+export interface PathVariable {
+  name: string;
+  /** Relative to the checkout. */
+  file: string;
 }
 
 /**
  * The user's environment, with paths inside their checkout changed to the same paths inside the worktree at `root`.
- * That applies to every entry of a search path, and to any other variable that names one of the project's files or folders.
+ * That applies to every entry of a search path, and to any other variable that names one of the project's files or
+ * folders, even one that the check has yet to build. The `kept` variables may name what only the checkout has.
  */
-export function redirectToWorktree(env: Env, checkout: string, root: string): Env {
-  const result = Object.fromEntries(
-    Object.entries(withoutGitLocation(env)).filter(([name]) => !CALLER_VARIABLES.test(name)),
-  );
-  const move = (entry: string): string => matchInWorktree(entry, checkout, root) ?? entry;
+export function redirectToWorktree(env: Env, checkout: string, root: string, kept: readonly string[] = []): Env {
+  const result = inheritedVariables(env);
+  const move = (name: string, entry: string): string => {
+    const match = matchInWorktree(entry, checkout, root);
+    if (!match || SEARCH_PATHS.includes(name)) return match ?? entry;
+    if (isHidden(path.relative(root, match))) return entry;
+    if (!fs.existsSync(match) && staysIfMissing(name, entry, checkout, kept)) return entry;
+    return entry.endsWith(path.sep) ? match + path.sep : match;
+  };
   for (const [name, value = ''] of Object.entries(result)) {
-    const folder = NEVER_MOVED.test(name) ? undefined : matchInWorktree(value, checkout, root);
-    if (folder && isProjectPath(folder, root)) result[name] = value.endsWith(path.sep) ? folder + path.sep : folder;
-  }
-  for (const name of [...SEARCH_PATHS, 'VIRTUAL_ENV']) {
-    const value = result[name];
-    if (value) result[name] = value.split(path.delimiter).map(move).join(path.delimiter);
+    if (!holdsPaths(name, value)) continue;
+    const entries = value.split(path.delimiter).map((entry) => move(name, entry));
+    result[name] = entries.join(path.delimiter);
   }
   return result;
+}
+
+/** The variables, other than search paths, that lead into a worktree even if it lacks what they name in the checkout. */
+export function redirectedVariables(env: Env, checkout: string, kept: readonly string[]): PathVariable[] {
+  return Object.entries(inheritedVariables(env)).flatMap(([name, value = '']) => {
+    if (!holdsPaths(name, value) || SEARCH_PATHS.includes(name)) return [];
+    return value
+      .split(path.delimiter)
+      .filter((entry) => fs.existsSync(entry) && !staysIfMissing(name, entry, checkout, kept))
+      .flatMap((entry) => matchInWorktree(entry, checkout, '.') ?? [])
+      .filter((file) => !isHidden(file))
+      .map((file) => ({ name, file }));
+  });
+}
+
+function inheritedVariables(env: Env): Env {
+  return Object.fromEntries(Object.entries(withoutGitLocation(env)).filter(([name]) => !CALLER_VARIABLES.test(name)));
+}
+
+function holdsPaths(name: string, value: string): boolean {
+  return SEARCH_PATHS.includes(name) || (path.isAbsolute(value) && !NEVER_MOVED.test(name));
+}
+
+/** A hidden folder such as `.cargo` or `.claude` has downloads and logins that only the checkout holds. */
+function isHidden(file: string): boolean {
+  return file.split(path.sep).some((name) => name.startsWith('.'));
+}
+
+function staysIfMissing(name: string, file: string, checkout: string, kept: readonly string[]): boolean {
+  return (kept.includes(name) && fs.existsSync(file)) || namesToolchain(name, realPath(file), checkout);
 }
 
 export function prependPaths(entries: readonly string[], list: string | undefined): string {

@@ -132,3 +132,18 @@ test('doctor runs the check in a worktree, says the same, and leaves nothing beh
   expect(await p.json(['runs'])).toEqual([]);
   expect(fs.readdirSync(p.env.PAWL_HOME).filter((name) => name.startsWith('doctor'))).toEqual([]);
 });
+
+test('a variable that names ignored build output leads to what the worktree builds', async () => {
+  const p = small({ '.gitignore': 'out/\n', app: 'works\n', 'out/app': 'works\n' });
+  p.env.APP_BIN = `${p.repo}/out/app`;
+  const check = 'mkdir -p out; cp app out/app; grep -q works "$APP_BIN" && test -f done';
+  const run = await p.goal(p.agent('touch done; echo broken > app'), '--check', check, '--max-turns', '1');
+  expect(run).toMatchObject({ outcome: 'over-budget', turns: 1 });
+});
+
+test('an ignored file that a variable names is missed, and --env keeps it', async () => {
+  const p = small({ '.gitignore': 'target/\n', 'target/tool': '2\n' });
+  p.env.TOOL = `${p.repo}/target/tool`;
+  const { id } = await expectCause(p, 'grep -qs 2 "$TOOL"', 'add --env TOOL.');
+  expect(await p.json(['resume', id, '--env', 'TOOL'])).toMatchObject({ outcome: 'already-met' });
+});

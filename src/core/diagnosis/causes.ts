@@ -50,7 +50,12 @@ export function causeOfMissingPackages(check: FailingCheck, why: string): Cause 
 export function describeLeftOut(suspects: readonly Suspect[]): string {
   const siblings = namesOf('sibling', suspects);
   const variables = namesOf('variable', suspects);
-  return [siblings.length > 0 && describeSiblings(siblings), variables.length > 0 && describeVariables(variables)]
+  const redirected = [...new Set(suspects.flatMap(({ namedBy = [] }) => namedBy))];
+  return [
+    redirected.length > 0 && describeRedirected(redirected),
+    siblings.length > 0 && describeSiblings(siblings),
+    variables.length > 0 && describeVariables(variables),
+  ]
     .filter(Boolean)
     .join(' ');
 }
@@ -75,8 +80,15 @@ function describeSiblings(names: readonly string[]): string {
 }
 
 function describeVariables(names: readonly string[]): string {
-  const flags = names.map((name) => `--env ${name}`).join(' ');
-  return `It reads ${formatList(names)}, which pawl withholds as a possible secret. Add ${flags}.`;
+  return `It reads ${formatList(names)}, which pawl withholds as a possible secret. Add ${envFlags(names)}.`;
+}
+
+function describeRedirected(names: readonly string[]): string {
+  return `pawl points ${formatList(names)} into the worktree. To use what is in your checkout, which no edit changes, add ${envFlags(names)}.`;
+}
+
+function envFlags(names: readonly string[]): string {
+  return names.map((name) => `--env ${name}`).join(' ');
 }
 
 export function asOneCommand(line: string): string {

@@ -15,6 +15,8 @@ export interface Suspect {
   name: string;
   /** For `direnv`: the variables that the file is seen to set. */
   sets?: string[];
+  /** For `ignored`: the variables that name it, or something in it. */
+  namedBy?: string[];
 }
 
 /** pawl provides these in its own way, or they belong to an editor or an agent. */
@@ -43,6 +45,11 @@ const BESIDE = /(?:\.\.|\/tree)\/([\w@][\w.@-]*|\.\w[\w.-]*)/g;
 
 export function namesOf(kind: Suspect['kind'], suspects: readonly Suspect[]): string[] {
   return suspects.filter((suspect) => suspect.kind === kind).map(({ name }) => name);
+}
+
+/** Whether the check's variables differ from the user's because of it. */
+export function changesVariables({ kind, namedBy }: Suspect): boolean {
+  return kind === 'direnv' || namedBy !== undefined;
 }
 
 export function isWorthTrying(ignored: string, text: string): boolean {

@@ -31,6 +31,11 @@ export function listedNames(options: ConfinementOptions): string[] {
   return isLoopRun(options) ? names.filter((name) => !isForgeCredential(name)) : names;
 }
 
+/** The variables that may go on naming something in the checkout. The sandbox hides the checkout. */
+export function keptNames(options: ConfinementOptions): string[] {
+  return options.goal.sandbox ? [] : listedNames(options);
+}
+
 /** Whether pawl itself would give a model a shell. A `cmd:` agent is the user's own command. */
 export function startsModel(specs: readonly string[]): boolean {
   return specs.some((spec) => !spec.startsWith('cmd:'));

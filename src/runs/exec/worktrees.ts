@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import { headOf } from '../../core/journal/selectors.ts';
 import { setupWithStartUp } from '../../core/run/subruns/plan.ts';
+import { keptNames } from '../../core/security/confinement-options.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import { isDiskFull } from '../../store/db/errors.ts';
 import { changesBetween } from '../../workspace/git/objects.ts';
@@ -30,7 +31,7 @@ const NO_SERVICES_IN_SETUP =
   'The services start after set-up. A command that needs one, such as a migration, belongs in that service’s own "setup".';
 
 export function asPrepared({ journal, port, services }: ExecContext, worktree: Worktree): PreparedWorktree {
-  const env = worktreeEnv(worktree, journal.state.spec.origin.folder);
+  const env = worktreeEnv(worktree, journal.state.spec.origin.folder, keptNames(journal.state.spec));
   return {
     worktree,
     env: {

@@ -22,7 +22,7 @@ export async function prepare(step: StepContext): Promise<void> {
   }
   const result = await prepareWorktree(step, headOf(journal.state), 'agent');
   if ('failure' in result)
-    return journal.emit({ type: 'setup-failed', reason: context.mask(withRemedy(context, result.failure)) });
+    return journal.emit({ type: 'setup-failed', reason: context.mask(await withRemedy(context, result.failure)) });
   const { prepared, carried, done } = result;
   context.agentWorktree = prepared;
   journal.emit({ type: 'prepared', lease: { slot: prepared.worktree.slot, carried }, packages: done });

@@ -105,8 +105,8 @@ export function usersVenvs(worktree: Worktree): string[] {
 }
 
 /** The environment variables with which commands use the worktree's code, and never the checkout's. */
-export function worktreeEnv(worktree: Worktree, folder: string): Env {
-  const env = redirectToWorktree(worktree.repository.env, worktree.repository.checkout, worktree.root);
+export function worktreeEnv(worktree: Worktree, folder: string, kept: readonly string[] = []): Env {
+  const env = redirectToWorktree(worktree.repository.env, worktree.repository.checkout, worktree.root, kept);
   const { activated, variables, startup } = readPythonRecord(worktree);
   const venv = activated.find(isVenv);
   const first = [startup ?? [], venv ? [] : packageFolders(worktree, folder)].flat();

@@ -22,7 +22,7 @@ function machine(files = {}) {
   const mapped = (env, change) =>
     Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value && change(value)]));
   const envOf = (given, { listed = [], ...command } = {}) => {
-    const env = redirectToWorktree(mapped({ HOME: '@/home', PATH: '@/bin', ...given }, filled), checkout, root);
+    const env = redirectToWorktree(mapped({ HOME: '@/home', PATH: '@/bin', ...given }, filled), checkout, root, listed);
     const journal = { state: { spec: { goal: { env: listed }, origin: { folder: '' } } } };
     return withOwnBuilds(env, { journal }, { worktree: { root, slot, repository: { checkout } }, ...command });
   };
@@ -50,10 +50,15 @@ test.each([
   ['CARGO_HOME', '@/checkout/.cargo', '@/checkout/.cargo'],
   ['SETTINGS', '@/checkout/a', `@/${ROOT}/a`],
   ['GOCACHE', '@/go', '@/go'],
+  ['APP_BIN', '@/checkout/out/app.js', `@/${ROOT}/out/app.js`],
+  ['PLUGINS', '@/checkout/out:@/more:@/checkout/src', `@/${ROOT}/out:@/more:@/${ROOT}/src`],
+  ['CA_FILE', '@/checkout/env/lib/ca.pem', '@/checkout/env/lib/ca.pem'],
+  ['BROWSER', '@/checkout/node_modules/browser/run', '@/checkout/node_modules/browser/run'],
 ])('%s=%s in a worktree', (name, value, expected) => {
   const { shown } = machine({
     'llvm/CMakeCache.txt': 'CMAKE_HOME_DIRECTORY:INTERNAL=@/llvm-sources\n',
     'ours/CMakeCache.txt': 'CMAKE_HOME_DIRECTORY:INTERNAL=@/checkout\n',
+    'checkout/env/pyvenv.cfg': '',
     [`${ROOT}/src/a`]: '',
     [`${ROOT}/.cargo/config.toml`]: '',
   });
@@ -63,6 +68,12 @@ test.each([
 test('--env keeps a folder that only looks like a build folder, and never a known one', () => {
   const env = { SDK_BUILD_DIR: '@/sdk', CARGO_TARGET_DIR: '@/shared' };
   expect(machine().shown(env, { listed: Object.keys(env) })).toMatchObject({ ...env, CARGO_TARGET_DIR: OWN });
+});
+
+test('--env keeps a path of the checkout only if the worktree lacks it', () => {
+  const env = { TOOL: '@/checkout/out/tool', SETTINGS: '@/checkout/a', NEW: '@/checkout/out/new' };
+  const shown = machine({ 'checkout/out/tool': '' }).shown(env, { listed: Object.keys(env) });
+  expect(shown).toMatchObject({ TOOL: env.TOOL, SETTINGS: `@/${ROOT}/a`, NEW: `@/${ROOT}/out/new` });
 });
 
 const target = (folder) => `[build]\ntarget-dir = "${folder}"\n`;

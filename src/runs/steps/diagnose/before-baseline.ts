@@ -6,9 +6,9 @@ import { isNamedIn, type Suspect } from '../../../core/diagnosis/suspects.ts';
 import { whyInWatchMode } from '../../../core/diagnosis/watch-mode.ts';
 import { listedNames } from '../../../core/security/confinement-options.ts';
 import { withheldNames } from '../../../core/security/env.ts';
-import { listIncludedSiblings } from '../../../workspace/git/included.ts';
+import { innermost, listIgnored, listIncludedSiblings } from '../../../workspace/git/included.ts';
 import type { PreparedWorktree, RunContext } from '../../context.ts';
-import { findSiblings } from './find-suspects.ts';
+import { findRedirected, findSiblings } from './find-suspects.ts';
 
 /** Says which check would never exit, if one would not. */
 export async function findWatchMode({ journal }: RunContext, prepared: PreparedWorktree): Promise<string | undefined> {
@@ -22,11 +22,14 @@ export async function findWatchMode({ journal }: RunContext, prepared: PreparedW
 }
 
 /** Adds the remedy, if the failure of a set-up names something that pawl has left out. */
-export function withRemedy({ host, repository, journal }: RunContext, failure: string): string {
+export async function withRemedy(context: RunContext, failure: string): Promise<string> {
+  const { host, repository, journal } = context;
   const variables = withheldNames(host.env, listedNames(journal.state.spec))
     .map((name): Suspect => ({ kind: 'variable', name }))
     .filter((suspect) => isNamedIn(suspect, failure));
   const included = listIncludedSiblings(repository);
   const siblings = findSiblings(repository.checkout, failure).filter(({ name }) => !included.includes(name));
-  return `${failure}\n${describeLeftOut([...siblings, ...variables])}`.trim();
+  const ignored = innermost(await listIgnored(repository));
+  const redirected = findRedirected(context, ignored, (file) => failure.includes(`/${file}`));
+  return `${failure}\n${describeLeftOut([...redirected, ...siblings, ...variables])}`.trim();
 }

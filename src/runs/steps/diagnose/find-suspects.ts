@@ -8,10 +8,11 @@ import {
   type Suspect,
   siblingsNamedIn,
 } from '../../../core/diagnosis/suspects.ts';
-import { listedNames } from '../../../core/security/confinement-options.ts';
+import { keptNames, listedNames } from '../../../core/security/confinement-options.ts';
 import { withheldNames } from '../../../core/security/env.ts';
 import { isInside } from '../../../core/shared/paths.ts';
 import { isDirenvLoaded } from '../../../workspace/direnv.ts';
+import { redirectedVariables } from '../../../workspace/environment.ts';
 import { diskUsage } from '../../../workspace/files.ts';
 import { innermost, listIgnored } from '../../../workspace/git/included.ts';
 import { filesWithText } from '../../../workspace/git/objects.ts';
@@ -52,12 +53,19 @@ async function findVariables({ host, repository, journal }: RunContext, text: st
 async function findInCheckout(context: RunContext, root: string, text: string): Promise<Suspect[]> {
   const { checkout, env } = context.repository;
   const { origin } = context.journal.state.spec;
-  const ignored = innermost(await listIgnored(context.repository))
-    .filter((file) => isWorthTrying(file, text) && !fs.existsSync(path.join(root, file)))
+  const isMissing = (file: string): boolean => !fs.existsSync(path.join(root, file));
+  const entries = innermost(await listIgnored(context.repository));
+  const redirected = findRedirected(context, entries, isMissing);
+  const ignored = entries
+    .filter((file) => isWorthTrying(file, text) && isMissing(file) && !redirected.some(({ name }) => name === file))
     .map((name): Suspect => ({ kind: 'ignored', name }));
   const manifests = MANIFESTS.map((name) => readOwnText(root, name) ?? '');
   const siblings = findSiblings(checkout, [text, ...manifests].join('\n'));
-  const files = [...siblings.filter(({ name }) => !fs.existsSync(path.join(root, '..', name))), ...ignored];
+  const files = [
+    ...redirected,
+    ...siblings.filter(({ name }) => !fs.existsSync(path.join(root, '..', name))),
+    ...ignored,
+  ];
 
   const holdouts = [...origin.hidden.map((file) => path.join(checkout, file)), ...(origin.holdoutPaths ?? [])];
   const suspects: Suspect[] = [];
@@ -72,6 +80,26 @@ async function findInCheckout(context: RunContext, root: string, text: string): 
   }
   const direnv = !isDirenvLoaded(checkout, env) && (await context.userSetup)?.allowsEnvrc;
   return direnv ? [...suspects, direnvSuspect(readOwnText(checkout, '.envrc') ?? '')] : suspects;
+}
+
+/** The missing paths that variables name, among the checkout's `ignored` ones. A missing folder counts as a whole. */
+export function findRedirected(
+  { repository, journal }: RunContext,
+  ignored: readonly string[],
+  isMissing: (file: string) => boolean,
+): Suspect[] {
+  const namedBy = new Map<string, string[]>();
+  for (const { name, file } of redirectedVariables(
+    repository.env,
+    repository.checkout,
+    keptNames(journal.state.spec),
+  )) {
+    const entry = ignored.find((each) => isInside(file, each));
+    if (entry === undefined || !isMissing(file)) continue;
+    const missing = isMissing(entry) ? entry : file;
+    namedBy.set(missing, [...(namedBy.get(missing) ?? []), name]);
+  }
+  return [...namedBy].map(([name, variables]) => ({ kind: 'ignored', name, namedBy: variables }));
 }
 
 /** What `text` names that exists beside the checkout. */

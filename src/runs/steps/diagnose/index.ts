@@ -15,7 +15,14 @@ import {
 } from '../../../core/diagnosis/causes.ts';
 import { isRefusedSudo } from '../../../core/diagnosis/denied-paths.ts';
 import { removedFailures } from '../../../core/diagnosis/effects.ts';
-import { isNamedIn, lacksPackage, readsLikeAbsence, type Suspect, textOf } from '../../../core/diagnosis/suspects.ts';
+import {
+  changesVariables,
+  isNamedIn,
+  lacksPackage,
+  readsLikeAbsence,
+  type Suspect,
+  textOf,
+} from '../../../core/diagnosis/suspects.ts';
 import type { Check } from '../../../core/goal/goal.ts';
 import type { Cause } from '../../../core/journal/cause.ts';
 import { headOf, scoreContextOf } from '../../../core/journal/selectors.ts';
@@ -72,7 +79,7 @@ async function trySuspects(
     chosen: failures.every(({ kind }) => kind === 'test') ? redTests(state, start) : [],
     // Most red checks are red because of the goal, so a whole run needs some sign that this one is not.
     mayRunWhole:
-      failures.some(readsLikeAbsence) || suspects.some((each) => each.kind === 'direnv' || isNamedIn(each, text)),
+      failures.some(readsLikeAbsence) || suspects.some((each) => changesVariables(each) || isNamedIn(each, text)),
     timeoutMs: Math.min(goal.checkTimeoutMs, Math.max(LEAST_TIMEOUT_MS, 2 * start.ms)),
   };
   if (suspects.length === 0 || (trial.chosen.length === 0 && !trial.mayRunWhole)) return undefined;
