@@ -147,3 +147,11 @@ test('an ignored file that a variable names is missed, and --env keeps it', asyn
   const { id } = await expectCause(p, 'grep -qs 2 "$TOOL"', 'add --env TOOL.');
   expect(await p.json(['resume', id, '--env', 'TOOL'])).toMatchObject({ outcome: 'already-met' });
 });
+
+test('a build folder that pawl has moved is named, and the trial writes only to a copy', async () => {
+  const p = small({ '../sdk/lib.txt': '2\n' });
+  p.env.SDK_BUILD_DIR = path.join(p.root, 'sdk');
+  const check = 'touch "$SDK_BUILD_DIR/used"; cat "$SDK_BUILD_DIR/lib.txt"';
+  await expectCause(p, check, 'add --env SDK_BUILD_DIR.');
+  expect(fs.readdirSync(p.env.SDK_BUILD_DIR)).toEqual(['lib.txt']);
+});

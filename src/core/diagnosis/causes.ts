@@ -46,13 +46,15 @@ export function causeOfMissingPackages(check: FailingCheck, why: string): Cause 
   );
 }
 
-/** The remedies for the siblings and the variables among the suspects. */
+/** The remedies for the siblings and all kinds of variables among the suspects. */
 export function describeLeftOut(suspects: readonly Suspect[]): string {
   const siblings = namesOf('sibling', suspects);
   const variables = namesOf('variable', suspects);
+  const moved = namesOf('moved', suspects);
   const redirected = [...new Set(suspects.flatMap(({ namedBy = [] }) => namedBy))];
   return [
     redirected.length > 0 && describeRedirected(redirected),
+    moved.length > 0 && describeMoved(moved),
     siblings.length > 0 && describeSiblings(siblings),
     variables.length > 0 && describeVariables(variables),
   ]
@@ -85,6 +87,10 @@ function describeVariables(names: readonly string[]): string {
 
 function describeRedirected(names: readonly string[]): string {
   return `pawl points ${formatList(names)} into the worktree. To use what is in your checkout, which no edit changes, add ${envFlags(names)}.`;
+}
+
+function describeMoved(names: readonly string[]): string {
+  return `pawl takes ${formatList(names)} for a build folder, and gives each worktree an empty one. If the checks only read it, add ${envFlags(names)}.`;
 }
 
 function envFlags(names: readonly string[]): string {

@@ -9,12 +9,15 @@ export interface Suspect {
    * - `ignored`: a file or folder that git ignores. Its name is its path from the root.
    * - `sibling`: a file or folder beside the checkout.
    * - `variable`: a variable that is withheld.
+   * - `moved`: a variable that pawl takes for a build folder's, and points to an empty folder.
    * - `direnv`: the variables of an `.envrc` that pawl was started without.
    */
-  kind: 'ignored' | 'sibling' | 'variable' | 'direnv';
+  kind: 'ignored' | 'sibling' | 'variable' | 'moved' | 'direnv';
   name: string;
   /** For `direnv`: the variables that the file is seen to set. */
   sets?: string[];
+  /** For `moved`: the user's folder. */
+  folder?: string;
   /** For `ignored`: the variables that name it, or something in it. */
   namedBy?: string[];
 }
@@ -49,7 +52,7 @@ export function namesOf(kind: Suspect['kind'], suspects: readonly Suspect[]): st
 
 /** Whether the check's variables differ from the user's because of it. */
 export function changesVariables({ kind, namedBy }: Suspect): boolean {
-  return kind === 'direnv' || namedBy !== undefined;
+  return kind === 'direnv' || kind === 'moved' || namedBy !== undefined;
 }
 
 export function isWorthTrying(ignored: string, text: string): boolean {
@@ -69,6 +72,7 @@ export function direnvSuspect(envrc: string): Suspect {
 /** Whether the text names the suspect: a variable as a word, and a file as part of a path or as a module. */
 export function isNamedIn({ kind, name, sets }: Suspect, text: string): boolean {
   if (sets) return sets.some((variable) => isNamedIn({ kind: 'variable', name: variable }, text));
+  if (kind === 'moved') return isNamedIn({ kind: 'variable', name }, text);
   const stem = posix.basename(name).replace(/(?<=\w)\.[\w.-]*$/, '');
   const word = (kind === 'variable' ? name : stem).replace(/[^\w]/g, '\\$&');
   const pattern = kind === 'variable' ? `\\b${word}\\b` : `(?<=[/'"\`.])${word}\\b|(?<![\\w-])${word}(/|\\.\\w|:)`;

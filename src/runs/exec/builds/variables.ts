@@ -8,6 +8,7 @@ import type { Env } from '../../../process/which.ts';
 import { matchInWorktree } from '../../../workspace/environment.ts';
 import { realPath } from '../../../workspace/files.ts';
 import { digitsFor } from '../../../workspace/worktrees/pool-path.ts';
+import type { Worktree } from '../../../workspace/worktrees/worktree.ts';
 import { expandHome, readSettings } from '../confinement/files.ts';
 import { type BuildPlace, ownFolder } from './own-folder.ts';
 
@@ -39,15 +40,43 @@ export function movedBuildFolders(env: Env, place: BuildPlace): Env {
   const moved: Env = {};
   for (const [name, value] of Object.entries(env)) {
     const isKnown = KNOWN_NAMES.has(name);
-    if (!value || !(isKnown || (LIKELY_NAME.test(name) && !place.listed.includes(name)))) continue;
+    if (!value || !(isKnown || isGuessed(name, place.listed))) continue;
     const folder = path.resolve(worktree.root, place.folder, ...expandHome([value], env));
     if (isInside(folder, worktree.root)) continue;
     const matching = matchInWorktree(folder, worktree.repository.checkout, worktree.root);
     if (!isKnown && !mayHoldOurBuild(folder, worktree.repository.checkout, env)) continue;
-    const own = matching ?? ownFolder(worktree, digitsFor(folder));
+    const own = matching ?? substituteFor(worktree, folder);
     moved[name] = value.endsWith(path.sep) ? own + path.sep : own;
   }
   return moved;
+}
+
+/** A variable that is moved only because of its name, and the user's folder that it names. */
+export interface GuessedFolder {
+  name: string;
+  folder: string;
+}
+
+/** The moved variables that may name something that the checks only read. `--env` would keep them. */
+export function guessedBuildFolders(env: Env, checkout: string, listed: readonly string[]): GuessedFolder[] {
+  return Object.entries(env).flatMap(([name, value]) => {
+    if (!value || !isGuessed(name, listed)) return [];
+    const [named = ''] = expandHome([value], env);
+    const folder = path.resolve(named);
+    if (!path.isAbsolute(named) || !fs.existsSync(folder) || isInside(realPath(folder), checkout)) return [];
+    // With CMake's cache, the folder is known to hold a build of this project.
+    const isGuess = mayHoldOurBuild(folder, checkout, env) && !fs.existsSync(path.join(folder, 'CMakeCache.txt'));
+    return isGuess ? [{ name, folder }] : [];
+  });
+}
+
+/** The worktree's own folder in place of the user's `folder`. */
+export function substituteFor(worktree: Worktree, folder: string): string {
+  return ownFolder(worktree, digitsFor(folder));
+}
+
+function isGuessed(name: string, listed: readonly string[]): boolean {
+  return !KNOWN_NAMES.has(name) && LIKELY_NAME.test(name) && !listed.includes(name);
 }
 
 /** False for the path of a URL, for a file, for a folder with the user's work, and for the build of a dependency. */

@@ -7,8 +7,9 @@ import { whyInWatchMode } from '../../../core/diagnosis/watch-mode.ts';
 import { listedNames } from '../../../core/security/confinement-options.ts';
 import { withheldNames } from '../../../core/security/env.ts';
 import { innermost, listIgnored, listIncludedSiblings } from '../../../workspace/git/included.ts';
+import { digitsFor } from '../../../workspace/worktrees/pool-path.ts';
 import type { PreparedWorktree, RunContext } from '../../context.ts';
-import { findRedirected, findSiblings } from './find-suspects.ts';
+import { findMoved, findRedirected, findSiblings } from './find-suspects.ts';
 
 /** Says which check would never exit, if one would not. */
 export async function findWatchMode({ journal }: RunContext, prepared: PreparedWorktree): Promise<string | undefined> {
@@ -31,5 +32,8 @@ export async function withRemedy(context: RunContext, failure: string): Promise<
   const siblings = findSiblings(repository.checkout, failure).filter(({ name }) => !included.includes(name));
   const ignored = innermost(await listIgnored(repository));
   const redirected = findRedirected(context, ignored, (file) => failure.includes(`/${file}`));
-  return `${failure}\n${describeLeftOut([...redirected, ...siblings, ...variables])}`.trim();
+  const moved = findMoved(context).filter(
+    (suspect) => isNamedIn(suspect, failure) || failure.includes(digitsFor(suspect.folder ?? '')),
+  );
+  return `${failure}\n${describeLeftOut([...moved, ...redirected, ...siblings, ...variables])}`.trim();
 }

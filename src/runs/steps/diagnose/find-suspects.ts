@@ -13,10 +13,11 @@ import { withheldNames } from '../../../core/security/env.ts';
 import { isInside } from '../../../core/shared/paths.ts';
 import { isDirenvLoaded } from '../../../workspace/direnv.ts';
 import { redirectedVariables } from '../../../workspace/environment.ts';
-import { diskUsage } from '../../../workspace/files.ts';
+import { diskUsage, realPath } from '../../../workspace/files.ts';
 import { innermost, listIgnored } from '../../../workspace/git/included.ts';
 import { filesWithText } from '../../../workspace/git/objects.ts';
 import type { RunContext } from '../../context.ts';
+import { guessedBuildFolders } from '../../exec/builds/variables.ts';
 
 /** The files in which a project names the folders that it builds on. */
 const MANIFESTS =
@@ -62,6 +63,7 @@ async function findInCheckout(context: RunContext, root: string, text: string): 
   const manifests = MANIFESTS.map((name) => readOwnText(root, name) ?? '');
   const siblings = findSiblings(checkout, [text, ...manifests].join('\n'));
   const files = [
+    ...findMoved(context),
     ...redirected,
     ...siblings.filter(({ name }) => !fs.existsSync(path.join(root, '..', name))),
     ...ignored,
@@ -71,7 +73,9 @@ async function findInCheckout(context: RunContext, root: string, text: string): 
   const suspects: Suspect[] = [];
   let bytes = 0;
   for (const suspect of files.slice(0, MOST_FILES)) {
-    const full = path.join(checkout, suspect.kind === 'sibling' ? '..' : '', suspect.name);
+    const full = suspect.folder
+      ? realPath(suspect.folder)
+      : path.join(checkout, suspect.kind === 'sibling' ? '..' : '', suspect.name);
     if ([...holdouts, context.store.home].some((hidden) => isInside(hidden, full))) continue;
     const size = await diskUsage(full);
     if (bytes + size > MOST_BYTES) continue;
@@ -80,6 +84,11 @@ async function findInCheckout(context: RunContext, root: string, text: string): 
   }
   const direnv = !isDirenvLoaded(checkout, env) && (await context.userSetup)?.allowsEnvrc;
   return direnv ? [...suspects, direnvSuspect(readOwnText(checkout, '.envrc') ?? '')] : suspects;
+}
+
+export function findMoved({ repository, journal }: RunContext): Suspect[] {
+  const guessed = guessedBuildFolders(repository.env, repository.checkout, listedNames(journal.state.spec));
+  return guessed.map(({ name, folder }) => ({ kind: 'moved', name, folder }));
 }
 
 /** The missing paths that variables name, among the checkout's `ignored` ones. A missing folder counts as a whole. */

@@ -5,9 +5,12 @@ import type { Check } from '../../../core/goal/goal.ts';
 import { headOf } from '../../../core/journal/selectors.ts';
 import type { ChosenTest } from '../../../core/proof/reruns/narrowing.ts';
 import { withoutCoverageFailure } from '../../../core/proof/reruns/results.ts';
+import { realPath } from '../../../workspace/files.ts';
+import { copyTree } from '../../../workspace/worktrees/copy-tree.ts';
 import { copyFolders } from '../../../workspace/worktrees/folder-copies.ts';
 import { copySiblings } from '../../../workspace/worktrees/siblings.ts';
 import type { StepContext } from '../../context.ts';
+import { substituteFor } from '../../exec/builds/variables.ts';
 import { runCommand } from '../../exec/command.ts';
 import { narrowTests, writeFileEdits } from '../../exec/narrow-tests.ts';
 import { inCleanCheckout } from '../../exec/worktrees.ts';
@@ -23,7 +26,7 @@ export interface Trial {
 
 /**
  * Runs a check in a checkout of its own that has the `suspects`. A withheld variable gets a made-up value, and never
- * the user's. Undefined if the check was not run.
+ * the user's. A moved variable gets a copy of its folder. Undefined if the check was not run.
  */
 export async function runTrial(
   step: StepContext,
@@ -40,6 +43,8 @@ export async function runTrial(
     if (narrowed) writeFileEdits(worktree.root, narrowed.edits);
     await copyFolders(worktree, { included: namesOf('ignored', suspects), dependencies: [], withheld: [] });
     await copySiblings(worktree, namesOf('sibling', suspects));
+    for (const from of suspects.flatMap(({ folder }) => folder ?? []))
+      await copyTree(worktree, { from: realPath(from), to: substituteFor(worktree, from), keepsStats: true });
 
     const variables = namesOf('variable', suspects).map((name) => `export ${name}=made-up; `);
     const command =
