@@ -79,7 +79,10 @@ test('a program in an ignored folder of the checkout is not called uninstalled',
 });
 
 test('a project whose install fails, and that has no packages, costs no turn', async () => {
-  const p = small({ 'package.json': '{}', 'pnpm-lock.yaml': 'lockfileVersion: 9\n' });
+  const p = small({
+    'package.json': '{ "dependencies": { "left-pad": "file:absent" } }',
+    'pnpm-lock.yaml': 'lockfileVersion: 9\n',
+  });
   await expectCause(p, `node -e "require('left-pad')"`, 'The worktree has no packages.');
 });
 
@@ -154,4 +157,10 @@ test('a build folder that pawl has moved is named, and the trial writes only to 
   const check = 'touch "$SDK_BUILD_DIR/used"; cat "$SDK_BUILD_DIR/lib.txt"';
   await expectCause(p, check, 'add --env SDK_BUILD_DIR.');
   expect(fs.readdirSync(p.env.SDK_BUILD_DIR)).toEqual(['lib.txt']);
+});
+
+test('a module that the goal is to add is not blamed on a failed install', async () => {
+  const p = small({ 'package.json': '{}', 'pnpm-lock.yaml': 'lockfileVersion: 9\n' });
+  const check = `test -f done || { echo "No module named 'app.slug'"; false; }`;
+  expect(await p.goal(p.agent('touch done'), '--check', check)).toMatchObject({ outcome: 'met' });
 });

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openRepository } from '../../src/workspace/git/repository.ts';
+import { findDeclaredPackages } from '../../src/workspace/packages/declared.ts';
 import { worktreeEnv } from '../../src/workspace/packages/python.ts';
 import { checkOut, provision } from '../../src/workspace/worktrees/provision.ts';
 import { project } from '../support/project.ts';
@@ -39,7 +40,7 @@ async function provisioned(p, options = {}) {
     const { stdout, stderr } = bash(line);
     return `${stdout}${stderr}`.trim();
   };
-  return { ...result, root: worktree.root, shell };
+  return { ...result, worktree, root: worktree.root, shell };
 }
 
 describe('.worktreeinclude', () => {
@@ -257,4 +258,11 @@ test('a sibling’s links lead to the worktree and to the other copies, and its 
   inCheckout(p, 'mkfifo ../lib/pipe');
   const { shell } = await provisioned(p);
   expect(shell('echo new | tee value > ../data/b; cat ../lib/value ../lib/b; ls ../lib')).toBe('new\nnew\na\nb\nvalue');
+});
+
+test('the packages that a uv.lock declares do not include the project’s own', async () => {
+  const entry = (name, source) => `[[package]]\nname = "${name}"\nsource = { ${source} }\n`;
+  const p = bare({ 'api/uv.lock': entry('app', 'editable = "."') + entry('requests', 'registry = "index"') });
+  const { worktree } = await provisioned(p);
+  expect(await findDeclaredPackages(worktree)).toEqual({ node: [], python: ['requests'] });
 });

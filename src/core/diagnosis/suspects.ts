@@ -86,7 +86,3 @@ export function textOf({ message, expected = '', actual = '' }: Finding): string
 export function readsLikeAbsence(finding: Finding): boolean {
   return finding.kind === 'load' || finding.kind === 'diagnostic' || ABSENCE.test(finding.message);
 }
-
-export function lacksPackage({ message }: Finding): boolean {
-  return /Cannot find (module|package) '[^./]|No module named|Failed to resolve import "[^./]/.test(message);
-}

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { findDeniedPaths } from '../../../src/core/diagnosis/denied-paths.ts';
 import { removedFailures } from '../../../src/core/diagnosis/effects.ts';
+import { lacksDeclaredPackage } from '../../../src/core/diagnosis/missing-packages.ts';
 import { whyInWatchMode } from '../../../src/core/diagnosis/watch-mode.ts';
 
 test.each([
@@ -68,4 +69,18 @@ test.each([
 ])('whether %j shows that a path could not be read', (finding, isShown) => {
   const denied = findDeniedPaths({ kind: 'test', ...finding }, '/home/me');
   expect(denied).toEqual(isShown ? [{ path: '/home/me/.aws/credentials', access: 'read' }] : []);
+});
+
+test.each([
+  ["No module named 'requests'", true],
+  ["No module named 'yaml'", true],
+  ["No module named 'PIL'", true],
+  ["Cannot find module '@shop/client/testing'", true],
+  ["No module named 'app.slug'", false],
+  ["No module named 'requests.absent'", false],
+  ["Cannot find package 'slugify'", false],
+  ['Failed to resolve import "@/slug"', false],
+])('whether %j is about a declared package', (message, isDeclared) => {
+  const declared = { node: ['@shop/client'], python: ['requests', 'PyYAML', 'pillow'] };
+  expect(lacksDeclaredPackage({ kind: 'load', message }, declared)).toBe(isDeclared);
 });

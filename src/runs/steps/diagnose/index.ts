@@ -15,10 +15,10 @@ import {
 } from '../../../core/diagnosis/causes.ts';
 import { isRefusedSudo } from '../../../core/diagnosis/denied-paths.ts';
 import { removedFailures } from '../../../core/diagnosis/effects.ts';
+import { lacksDeclaredPackage } from '../../../core/diagnosis/missing-packages.ts';
 import {
   changesVariables,
   isNamedIn,
-  lacksPackage,
   readsLikeAbsence,
   type Suspect,
   textOf,
@@ -27,6 +27,7 @@ import type { Check } from '../../../core/goal/goal.ts';
 import type { Cause } from '../../../core/journal/cause.ts';
 import { headOf, scoreContextOf } from '../../../core/journal/selectors.ts';
 import { redChecks, redTests } from '../../../core/proof/reruns/fixed-tests.ts';
+import { findDeclaredPackages } from '../../../workspace/packages/declared.ts';
 import type { StepContext } from '../../context.ts';
 import { agentWorktree } from '../../exec/worktrees.ts';
 import { findConfinedPath } from './denied-paths.ts';
@@ -48,9 +49,12 @@ export async function diagnose(step: StepContext): Promise<void> {
 async function findCause(step: StepContext, start: CheckResult): Promise<Cause | undefined> {
   const { state } = step.context.journal;
   const { check, findings } = scoreCheck(scoreContextOf(state, headOf(state)), start);
-  const { whyNoPackages } = agentWorktree(step.context);
-  const unresolved = findings.find(lacksPackage);
-  if (whyNoPackages && unresolved) return causeOfMissingPackages({ ...check, failure: unresolved }, whyNoPackages);
+  const { worktree, whyNoPackages } = agentWorktree(step.context);
+  if (whyNoPackages) {
+    const declared = await findDeclaredPackages(worktree);
+    const failure = findings.find((each) => lacksDeclaredPackage(each, declared));
+    if (failure) return causeOfMissingPackages({ ...check, failure }, whyNoPackages);
+  }
 
   const isConfined = !(await step.context.confiner()).unconfined;
   for (const failure of isConfined ? findings.slice(0, 20) : []) {
