@@ -94,7 +94,9 @@ confinedTest('a hidden path and a write to the checkout are named', async () => 
 
 test('a script in watch mode is not even started', async () => {
   const p = small({ 'package.json': '{ "scripts": { "test": "touch $HOME/started; jest --watchAll" } }' });
-  await expectCause(p, 'npm test', `Use --check 'npm test -- --watchAll=false'.`);
+  const { stdout } = await p.pawl(p.goalArgs(p.agent(''), '--check', 'npm test'));
+  expect(stdout).toMatch(/check-broken .* Use --check 'npm test -- --watchAll=false'\./);
+  expect(stdout).toContain('try again once the cause is fixed');
   expect(fs.existsSync(path.join(p.env.HOME, 'started'))).toBe(false);
 });
 

@@ -87,7 +87,7 @@ function resumeCommand(state: RunState, ending: Ending | undefined): NextCommand
   };
   if (ending?.budget) return [`${resume} ${doubledBudgetFlags[ending.budget]}`, 'go on with a larger budget'];
   if (ending?.outcome === 'check-broken')
-    return [resume, 'try again once it is installed, or start over with another --check or --setup'];
+    return [resume, 'try again once the cause is fixed, or start over with another --check or --setup'];
   if (ending?.outcome === 'agent-failed' || (ending?.outcome === 'needs-human' && state.agents.rateLimit))
     return [resume, 'go on once the agent can work again'];
   if (ending?.outcome === 'needs-human') return [`${resume} --note "…"`, 'answer, and go on'];
