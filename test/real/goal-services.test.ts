@@ -42,7 +42,7 @@ function shop(config, files = {}) {
 test('two runs at once each have a database of their own, and the proof gets a fresh one', async () => {
   const p = shop({ services: { ...DB, run: `${INITDB} && ${DB.run}` } });
   const agentOf = (name, other) =>
-    p.agent(`psql -qc "insert into orders values (7)" && echo $PORT > $NOTES/${name}
+    p.agent(`psql -qc "insert into orders values (7)" && echo $PGPORT > $NOTES/${name}
 until test -s $NOTES/${other}; do sleep 0.1; done
 psql -Atc 'select count(*) from orders' > $NOTES/${name}-rows; ${FIX}`);
   const agents = [agentOf('a', 'b'), agentOf('b', 'a')];
@@ -59,7 +59,7 @@ psql -Atc 'select count(*) from orders' > $NOTES/${name}-rows; ${FIX}`);
 test('a database ends when its run is stopped, and is fresh after a resume', async () => {
   const p = shop({ setup: INITDB, services: DB });
   const agent = p.agent(`psql -qc 'create table mine ()' || exit
-if [ $CALL = 1 ]; then echo $PORT > $NOTES/port; sleep 600; else ${FIX}; fi`);
+if [ $CALL = 1 ]; then echo $PGPORT > $NOTES/port; sleep 600; else ${FIX}; fi`);
   const { done } = p.start(p.goalArgs(agent), { wrap });
   const port = Number(await until(() => p.note('port'), 'the turn', 120_000));
   const [{ id }] = await p.json(['runs'], { wrap });

@@ -45,6 +45,12 @@ export function withOwnPort(variables: Record<string, string>, { name }: Service
   return { ...variables, PORT: variables[portVariable(name)] ?? '' };
 }
 
+/** Whether agents and checks find the service at `$PORT`. If `env` gives its address, `$PORT` is free for their own app. */
+export function sharesPort(services: readonly Service[]): boolean {
+  const values = services.flatMap(({ env }) => Object.values(env));
+  return services.length === 1 && values.flatMap(variablesIn).length === 0;
+}
+
 /** What the services' `env` gives, with the ports filled in. `$$` stands for a dollar sign. */
 export function declaredVariables(services: readonly Service[], ports: Ports): Record<string, string> {
   const entries = services.flatMap((service) => {

@@ -1,4 +1,4 @@
-import { portVariable, type Service } from '../../core/goal/services.ts';
+import { portVariable, type Service, sharesPort } from '../../core/goal/services.ts';
 import { codeBlock } from '../../core/shared/markdown.ts';
 import { formatList } from '../../core/shared/text.ts';
 import type { ServicePlan } from '../services/plan.ts';
@@ -10,7 +10,7 @@ export function servicesSection({ list, variables }: ServicePlan, running: Runni
   const describe = (service: Service): string => {
     const { name, run, setup, env } = service;
     const started = running.started.find((each) => each.service === service);
-    const own = list.length === 1 ? 'PORT' : portVariable(name);
+    const own = sharesPort(list) ? 'PORT' : portVariable(name);
     const ports = [own, ...service.ports.map(portVariable)].map((port) => `$${port} (${variables[port]})`);
     const others = Object.keys(env).map((variable) => `$${variable}`);
     return [

@@ -1,6 +1,6 @@
 // What stays the same each time that a run's services start: their ports, their variables and their paths.
 import path from 'node:path';
-import { declaredVariables, type Ports, portVariables, type Service } from '../../core/goal/services.ts';
+import { declaredVariables, type Ports, portVariables, type Service, sharesPort } from '../../core/goal/services.ts';
 import { type Port, reservePort } from '../../process/port.ts';
 import { readJsonFile, writeJsonFile } from '../../workspace/files.ts';
 
@@ -8,7 +8,7 @@ export interface ServicePlan {
   list: readonly Service[];
   /** For every command of the run. They are never withheld, since the user wrote them for this purpose. */
   variables: Record<string, string>;
-  /** Every command has the run's own port in `$PORT`, except where a single service's port takes its place. */
+  /** Every command has the run's own port in `$PORT`, except where a lone service shares its port. */
   ownPort?: string;
   /** False on a machine where nothing can listen on loopback. */
   hasPorts: boolean;
@@ -44,7 +44,7 @@ export async function planServices(list: readonly Service[], place: PlanPlace): 
       COMPOSE_PROJECT_NAME: `pawl-${place.name}-${place.ownPort.number}`,
       ...declaredVariables(list, ports),
       ...ports,
-      ...(list.length === 1 && { PORT: Object.values(ports)[0] }),
+      ...(sharesPort(list) && { PORT: Object.values(ports)[0] }),
     },
     ownPort: place.ownPort.number?.toString(),
     hasPorts: reserved.every(({ number }) => number !== undefined),

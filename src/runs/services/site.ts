@@ -57,7 +57,7 @@ export function siteOf(context: RunContext, plan: ServicePlan, log: string): Ser
   };
 }
 
-/** Gives an agent or a check the services' variables, and their network. An app for a browser gets a port of its own. */
+/** Gives an agent or a check the services' variables, and their network. */
 export function withAccessToServices(
   { env, confine }: Confined,
   { services, runningServices }: Pick<RunContext, 'services' | 'runningServices'>,
@@ -65,9 +65,16 @@ export function withAccessToServices(
 ): Confined {
   const network = runningServices?.network;
   return {
-    env: { ...env, ...services?.variables, ...(services && browser?.start && { PORT: services.ownPort }) },
+    env: { ...env, ...services?.variables, ...(services && browser && portOfPage(services, browser)) },
     confine: network ? inNetwork(confine, network) : confine,
   };
+}
+
+/** An app that a browser check starts gets a port of its own. Without one, the page is that of a lone service. */
+function portOfPage({ list, variables, ownPort }: ServicePlan, { start }: BrowserCheck): { PORT?: string } {
+  if (start) return { PORT: ownPort };
+  const [lone, ...others] = list;
+  return lone && others.length === 0 ? { PORT: withOwnPort(variables, lone).PORT } : {};
 }
 
 /** A failure is only a warning. A container, for one, may have written files as another user. */
