@@ -89,6 +89,8 @@ export function resolveMcpServers(context: RunContext, { worktree, env }: Prepar
   if (assignment?.foreign) return {};
   const lookUp = (name: string, fallback?: string): string => {
     if (FOLDER_VARIABLES.includes(name)) return worktree.root;
+    const ofService = context.services?.variables[name];
+    if (ofService !== undefined) return ofService || (fallback ?? '');
     const withheld =
       assignment !== undefined && isForgeCredential(name) && !listedNames(context.journal.state.spec).includes(name);
     const value = withheld ? undefined : context.repository.env[name];
