@@ -62,6 +62,13 @@ describe('.worktreeinclude', () => {
     expect((await provisioned(p)).shell('cd out/app/node_modules; ls; cat dep/index.js')).toBe('dep\ndep');
   });
 
+  test('a node_modules folder that is no project’s own arrives too', async () => {
+    const p = bare({ '.gitignore': 'node_modules\n', '.worktreeinclude': 'fx/node_modules/\n', 'fx/keep': '' });
+    p.write({ 'fx/node_modules/dep/index.js': 'dep' });
+    expect((await provisioned(p)).shell('cat fx/node_modules/dep/index.js; touch fx/node_modules/x')).toBe('dep');
+    expect((await provisioned(p)).shell('ls fx/node_modules')).toBe('dep');
+  });
+
   test('links stay links, and lead into the worktree', async () => {
     const p = bare(FILES);
     p.write({ 'out/file': '', 'store/dep/lib': 'lib', 'store/other': '', '../shared/data': 'data' });

@@ -45,7 +45,8 @@ export async function copyFolders(worktree: Worktree, wanted: WantedFolders): Pr
   };
   const copy = async (entries: readonly string[]): Promise<string[]> => {
     const linked: string[][] = [];
-    for (const entry of entries.filter((each) => !isInstalled(each) && canWriteInside(root, each))) {
+    const whole = [...new Set(entries.map(wholeNodeModules))];
+    for (const entry of whole.filter((each) => !isInstalled(root, each) && canWriteInside(root, each))) {
       const from = sourceOf(repository.checkout, entry);
       const to = path.join(root, entry);
       if (withheld.has(path.join(repository.checkout, entry))) continue;
@@ -100,9 +101,16 @@ function sourceOf(checkout: string, entry: string): string {
   return isInside(real, checkout) ? file : real;
 }
 
+/** A slot keeps or removes a node_modules folder as one piece, so a path inside one stands for all of it. */
+function wholeNodeModules(entry: string): string {
+  return entry.replace(/(^|\/)node_modules\/.*/s, '$1node_modules');
+}
+
 /** A project's own node_modules, and the files of its .venv, come with its other packages. */
-function isInstalled(entry: string): boolean {
-  return /(^|\/)(node_modules(\/|$)|\.venv\/)/.test(entry);
+function isInstalled(root: string, entry: string): boolean {
+  if (/(^|\/)\.venv\//.test(entry)) return true;
+  const manifest = path.join(root, path.dirname(entry), 'package.json');
+  return path.basename(entry) === 'node_modules' && fs.existsSync(manifest);
 }
 
 /** In a copy of one of the user's other worktrees, git would act on the user's repository. */
