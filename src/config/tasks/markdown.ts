@@ -4,9 +4,11 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import type { Task } from '../../core/goal/task-list.ts';
 import { oneLine } from '../../core/shared/text.ts';
 
-const CHECKBOX = /^(?:- )?\[([ xX~/]?)\](?!\()\s*/;
+const CHECKBOX = /^(?:- )?(?:~~)?\[([ xX~/-]?)\](?!\()\s*/;
 /** The template has TXXX for tasks that are not numbered yet. */
-const TASK_ID = /^[*`[]*(T(?:ASK)?-?\d+(?:\.\d+)*[A-Za-z]?\d*|TXXX)\b[*`\]:.]*\s*/;
+const TASK_ID = /^[*`~[]*(T(?:ASK)?-?\d+(?:\.\d+)*[A-Za-z]?\d*|TXXX)\b[*`\]:.]*\s*/;
+/** Begins with a struck-through id, or all of the name is struck through, but for a remark in brackets or after a dash. */
+const STRUCK = /^[*`]*~~[*`[]*T(?:ASK)?-?[\dX]|^(?:\S*T\S*\d\S*\s+)?(?:\[\w+\]\s*)*~~[^~]+~~\s*(?:$|[(–—-])/;
 /** A heading such as "T010-T014 Tests" is above tasks, and is not one. */
 const ID_RANGE = /\bT(\d+)\s*(?:[-–~]|to|through)\s*T?(\d+)\b/;
 const DEPENDS_ON = /\bdepends on:?\s((?:[\s,&–~-]|and|to|through|T?\d+[a-z]?)+)/gi;
@@ -17,6 +19,7 @@ interface Candidate {
   line: string;
   id?: string;
   box?: string;
+  isCancelled: boolean;
   isHeading: boolean;
   parent?: Nodes;
   start: number;
@@ -41,7 +44,9 @@ export function findMarkdownTasks(text: string, anyCheckbox: boolean): Task[] {
   const numbered = candidates.filter((each) => numberedBoxes.includes(each) || numberedHeadings.includes(each));
   const chosen = numbered.length === 0 && anyCheckbox ? boxes : numbered;
   const outermost = chosen.filter((inner) => !chosen.some((outer) => contains(outer, inner)));
-  return outermost.map((candidate, at) => toTask(candidate, at, source));
+  const cancelled = candidates.filter(({ isCancelled }) => isCancelled);
+  const wanted = outermost.filter((each) => !cancelled.some((outer) => outer === each || contains(outer, each)));
+  return wanted.map((candidate, at) => toTask(candidate, at, source));
 }
 
 function contains(outer: Candidate, inner: Candidate): boolean {
@@ -61,6 +66,7 @@ function findCandidates(source: string): Candidate[] {
       line,
       id: isHeading && ID_RANGE.test(line) ? undefined : TASK_ID.exec(line)?.[1],
       box: line ? CHECKBOX.exec(first)?.[1] : undefined,
+      isCancelled: /^(?:- )?(?:\[-\]|~~\[.?\])/.test(first) || STRUCK.test(line),
       isHeading,
       parent,
       start,
