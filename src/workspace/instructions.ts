@@ -50,7 +50,7 @@ export async function restoreInstructions(
   for (const file of untracked) await removeTree(path.join(root, file));
   if (untracked.length > 0) {
     const carried = await filesToCarry(repository);
-    copyFromCheckout(
+    await copyFromCheckout(
       worktree,
       untracked.filter((file) => carried.includes(file) && mayCarry(file)),
     );

@@ -2,7 +2,7 @@
 //
 // This is a list, because any other unknown key may be a limit that the user expects pawl to keep.
 import * as z from 'zod/mini';
-import { isTable, type Validator } from './values.ts';
+import { isTable, plainKey, type Validator } from './values.ts';
 
 export const NOTE_KEYS: readonly string[] = `
   description title name summary id slug feature project type category categories tags labels keywords aliases
@@ -11,13 +11,13 @@ export const NOTE_KEYS: readonly string[] = `
   .trim()
   .split(/\s+/);
 
-const plain = (key: string): string => key.toLowerCase().replace(/[ _-]/g, '');
-
 /** A key that `schema` knows stays. So does one that may be meant for such a key, as `owner` is for a loop's `owners`. */
 export function withoutNotes(input: unknown, schema: Validator<unknown>): unknown {
   if (!isTable(input) || !(schema instanceof z.ZodMiniObject)) return input;
   const isNote = (key: string): boolean =>
     key.startsWith('x-') ||
-    (NOTE_KEYS.some((note) => plain(note) === plain(key)) && !(key in schema.shape) && !(`${key}s` in schema.shape));
+    (NOTE_KEYS.some((note) => plainKey(note) === plainKey(key)) &&
+      !(key in schema.shape) &&
+      !(`${key}s` in schema.shape));
   return Object.fromEntries(Object.entries(input).filter(([key]) => !isNote(key)));
 }

@@ -173,3 +173,8 @@ export const variableName = (): Validator<string> =>
     'the name of a variable, such as HOOK_SECRET, and not its value',
     (name) => /^\$?([A-Za-z_]\w*)$/.exec(name)?.[1],
   );
+
+/** A key in lower case with nothing between its words, so that `createdAt` and `created_at` are the same. */
+export function plainKey(key: string): string {
+  return key.toLowerCase().replace(/[ _-]/g, '');
+}

@@ -4,7 +4,7 @@ import type { Task, TaskList } from '../../core/goal/task-list.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { readJson } from '../parse/json.ts';
-import { isTable } from '../parse/values.ts';
+import { isTable, plainKey } from '../parse/values.ts';
 
 type Table = Record<string, unknown>;
 
@@ -58,7 +58,7 @@ export function readJsonTasks(source: string, shownAs: string): JsonTasks | unde
 
 /** A goal file is read as YAML, which allows more than JSON does. So its syntax is not judged here. */
 function mayHoldTasks(source: string): boolean {
-  const names = [...source.matchAll(/"([\w -]+)"\s*:/g)].map(([, name = '']) => plain(name));
+  const names = [...source.matchAll(/"([\w -]+)"\s*:/g)].map(([, name = '']) => plainKey(name));
   return /^\s*\[/.test(source) || names.some((name) => name === 'passes' || LIST_KEYS.includes(name));
 }
 
@@ -104,7 +104,7 @@ function toTask({ fields, group }: Entry, at: number, shownAs: string): Task {
   }
   const title = oneLine(`${id} ${name}`, 200);
   const details = Object.entries(fields).filter(
-    ([key, value]) => !['id', ...DONE_KEYS].includes(plain(key)) && !(value === name && title.endsWith(name)),
+    ([key, value]) => !['id', ...DONE_KEYS].includes(plainKey(key)) && !(value === name && title.endsWith(name)),
   );
   return {
     id: id || `#${at + 1}`,
@@ -115,13 +115,9 @@ function toTask({ fields, group }: Entry, at: number, shownAs: string): Task {
   };
 }
 
-function plain(key: string): string {
-  return key.toLowerCase().replace(/[^a-z]/g, '');
-}
-
 function valueAt(table: Table, keys: readonly string[]): unknown {
   const given = Object.entries(table).filter(([, value]) => value !== null && value !== '');
-  return keys.flatMap((key) => given.filter(([name]) => plain(name) === key))[0]?.[1];
+  return keys.flatMap((key) => given.filter(([name]) => plainKey(name) === key))[0]?.[1];
 }
 
 /** The first of these keys' values that is text, a number or a boolean. */

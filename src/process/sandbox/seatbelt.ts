@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { parentsOf } from '../../core/git/apply/paths.ts';
 import type { Access, ConfinementPolicy, PathRule } from '../../core/security/path-rules.ts';
 import { isInside } from '../../core/shared/paths.ts';
 
@@ -72,8 +72,7 @@ function ownFolderClauses(path: string): string[] {
 
 /** The hidden folders above those that may be written. Some programs, such as Bun, list each parent of their own folder. */
 function hiddenParents(rules: readonly PathRule[]): string[] {
-  const parentsOf = (path: string): string[] => (path === '/' ? [] : [dirname(path), ...parentsOf(dirname(path))]);
-  const parents = rules.filter(({ access }) => access === 'write').flatMap(({ path }) => parentsOf(path));
+  const parents = rules.filter(({ access }) => access === 'write').flatMap(({ path }) => ['/', ...parentsOf(path)]);
   return [...new Set(parents)].filter(
     (parent) => rules.findLast(({ path }) => isInside(parent, path))?.access === 'hidden',
   );

@@ -50,7 +50,7 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
     keepPersonsRefs(context, worktree);
     keepPersonsFiles(context, worktree, edited);
   }
-  const large = restoreCopies(worktree, edited);
+  const large = await restoreCopies(worktree, edited);
   const written = new Set(state.work.leftovers);
   const captured = await captureWork(worktree, (file) => written.has(file));
   const allowed = inScope(state.spec.goal);

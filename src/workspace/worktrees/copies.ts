@@ -4,6 +4,7 @@ import path from 'node:path';
 import { parentsOf } from '../../core/git/apply/paths.ts';
 import { isInside } from '../../core/shared/paths.ts';
 import { realPath } from '../files.ts';
+import { copyTree } from './copy-tree.ts';
 import { excludesFile, type Worktree } from './worktree.ts';
 
 /**
@@ -19,17 +20,14 @@ export function canWriteInside(root: string, file: string): boolean {
 }
 
 /** Copies the `wanted` files into the worktree. Returns those that exist in the checkout. */
-export function copyFromCheckout({ repository, root }: Worktree, wanted: readonly string[]): string[] {
+export async function copyFromCheckout(worktree: Worktree, wanted: readonly string[]): Promise<string[]> {
+  const { repository, root } = worktree;
   const files = wanted.filter((file) => fs.existsSync(path.join(repository.checkout, file)));
   for (const file of files.filter((each) => canWriteInside(root, each))) {
     const copy = path.join(root, file);
     if (!isInside(realPath(copy), root)) continue;
-    fs.mkdirSync(path.dirname(copy), { recursive: true });
-    fs.cpSync(path.join(repository.checkout, file), copy, {
-      recursive: true,
-      dereference: true,
-      mode: fs.constants.COPYFILE_FICLONE,
-    });
+    fs.rmSync(copy, { recursive: true, force: true });
+    await copyTree(worktree, { from: realPath(path.join(repository.checkout, file)), to: copy });
   }
   return files;
 }
@@ -49,10 +47,10 @@ export function editedCopies(worktree: Worktree, files: readonly string[] = []):
 /**
  * Copies `files`, which come from `editedCopies`, from the checkout again. Returns those that the checkout still has.
  */
-export function restoreCopies(worktree: Worktree, files: readonly string[]): string[] {
+export async function restoreCopies(worktree: Worktree, files: readonly string[]): Promise<string[]> {
   const restored = files.filter((file) => fs.existsSync(path.join(worktree.repository.checkout, file)));
   for (const file of restored) fs.rmSync(path.join(worktree.root, file), { recursive: true, force: true });
-  copyFromCheckout(worktree, restored);
+  await copyFromCheckout(worktree, restored);
   const stamp = excludesFile(worktree);
   if (restored.length > 0) fs.writeFileSync(stamp, fs.readFileSync(stamp));
   return restored;

@@ -122,7 +122,7 @@ export async function provision(
     warnings.push(`Set-up changed tracked files, and pawl put them back: ${formatList([...new Set(modified)])}.`);
     await setFiles(worktree, options.commit);
   }
-  if (shown) copyFromCheckout(worktree, holdoutFiles);
+  if (shown) await copyFromCheckout(worktree, holdoutFiles);
   return { done, warnings, failure, carried, whyNoPackages: setup ? undefined : packages.whyNoPackages };
 }
 

@@ -51,7 +51,7 @@ export async function copyUncommitted(
   const met = await copyFolders(worktree, { included, dependencies, withheld: holdouts.files });
   removeLogins(worktree, dependencies, included);
   return {
-    copied: [...new Set([...copyFromCheckout(worktree, single.filter(isWanted)), ...listed])],
+    copied: [...new Set([...(await copyFromCheckout(worktree, single.filter(isWanted))), ...listed])],
     dependencies,
     environments: [...environmentsAmong(worktree, ignored), ...met],
   };
