@@ -62,6 +62,11 @@ describe('a tasks.md', () => {
     ['headings', '### T001: One\n- [ ] A step\n### - [x] T002 Two\nMore', ['T001 One', 'T002 Two']],
     ['no ids', '- [ ] 1. One\n  - [ ] A step\n- [x] Two\n- [a link](x)\n- [ ] Two', ['1. One', 'Two', 'Two (2)']],
     ['tasks added later', '- [ ] T001A One\n- [ ] Two\n\nAt the end:\n\n- [ ] Tidy up', ['T001A One', 'Two']],
+    [
+      'cancelled tasks',
+      '- [ ] T001 One\n- [-] T002 Two\n  - [ ] T003 A step\n- [ ] ~~T004~~ Four\n- [ ] T005 ~~Five~~\n- ~~[ ] T006~~\n- [ ] T007 Use ~~a~~ b',
+      ['T001 One', 'T007 Use ~~a~~ b'],
+    ],
     ['no tasks', 'Just prose.', undefined],
   ])('with %s', async (_, text, titles) => {
     expect((await read('tasks.md', text)).titles).toEqual(titles);
@@ -112,6 +117,21 @@ describe('a JSON list', () => {
     ['with a comment and a last comma', '// Mine\n{ "features": ["One", "Two",] }', ['One', 'Two']],
   ])('may have its tasks %s', async (_, content, titles) => {
     expect((await read('list.json', content)).titles).toEqual(titles);
+  });
+
+  const open = (id: string) => story(id, { passes: false });
+
+  test.each([
+    ['by category', { functional: [open('a')], style: [open('b')] }, 'ab'],
+    ['by area', { features: { auth: [story('a')], ui: [story('b')] } }, 'ab'],
+    ['of stories and bugs', { userStories: [story('a')], bugs: [story('b')], risks: [story('x')] }, 'ab'],
+    ['of stories and others', { userStories: [story('a')], polish: [story('b', { status: 'todo' })] }, 'ab'],
+    ['in features', { features: [story('x', { userStories: [story('a'), story('b')] }), story('c')] }, 'abc'],
+    ['beside phases', { tasks: [story('a')], phases: [{ name: 'x', status: 'todo', tasks: [story('b')] }] }, 'ab'],
+    ['in a cancelled phase', { phases: [{ status: 'dropped', tasks: [story('x')] }, { tasks: [story('a')] }] }, 'a'],
+    ['of a task’s own steps', { userStories: [{ ...open('a'), tasks: [story('x')] }] }, 'a'],
+  ])('may have several lists, %s', async (_, content, ids) => {
+    expect((await read('prd.json', content)).tasks?.map(({ id }) => id)).toEqual([...ids]);
   });
 
   test('of 200 long features loses nothing, and keeps them out of the background', async () => {
