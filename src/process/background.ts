@@ -33,13 +33,16 @@ export function startInBackground(launch: Omit<CommandLaunch, 'signal'>, mark: s
   };
 }
 
+/** The line that `serverScript` prints when the command has exited with 0. */
+export const EXITED_LINE = '[exit 0]';
+
 /**
  * A script that runs a server's command. It stays after an exit code of 0, because the command may have left a daemon.
  * The command's stdin stays open, because some development servers exit when it closes.
  */
 export function serverScript(command: string): string {
   const openStdin = hasBash() ? `exec < <(${WAIT_FOR_EVER}); ` : '';
-  return `${openStdin}(eval ${shellQuote(command)}) || exit; echo '[exit 0]'; ${WAIT_FOR_EVER}`;
+  return `${openStdin}(eval ${shellQuote(command)}) || exit; echo '${EXITED_LINE}'; ${WAIT_FOR_EVER}`;
 }
 
 /** Arranges that a program runs if pawl dies, as after `kill -9`. Returns the function that cancels this. */

@@ -100,6 +100,13 @@ describe('a service', () => {
     expect(agent.prompt(2)).toMatch(/before it was ready.*half done.*`node serve.js` is not up/s);
   });
 
+  test('that runs as a daemon is seen to die', async () => {
+    const p = withServer({ services: 'node serve.js <&0 &', checks: `${ask('crash')}; sleep 0.5; false` });
+    const agent = p.agent('true');
+    await p.run(agent, '--max-turns', '1');
+    expect(agent.prompt(1)).toMatch(/no longer listens on \$SERVICE_PORT.*the request was too much/s);
+  });
+
   test('is ended and stopped after kill -9, and is up again for a takeover and a resume', async () => {
     const p = withServer({
       services: { run: 'node serve.js', stop: 'echo $PORT $COMPOSE_PROJECT_NAME >> @NOTES@/stops' },

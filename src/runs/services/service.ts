@@ -1,15 +1,16 @@
 // One service: starts it, waits until it is ready, and ends it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Excerpt } from '../../checks/parse/excerpt.ts';
-import { portVariable, type Service } from '../../core/goal/services.ts';
+import { portVariable, portVariables, type Service } from '../../core/goal/services.ts';
 import { clip, stripControlCharacters } from '../../core/shared/text.ts';
 import { formatDuration } from '../../core/shared/units.ts';
-import { serverScript, startInBackground } from '../../process/background.ts';
+import { EXITED_LINE, serverScript, startInBackground } from '../../process/background.ts';
 import { type CapturedOutput, captureOutput } from '../../process/capture.ts';
 import { awakeMs } from '../../process/clock.ts';
 import { splitLines } from '../../process/lines.ts';
 import type { CommandLaunch, Exit, ProcessScope } from '../../process/scope.ts';
 import type { Log } from '../../store/log-file.ts';
+import { closedPorts } from './probe.ts';
 
 const LINE_BYTES = 64_000;
 const OUTPUT_BYTES = 1_000_000;
@@ -17,23 +18,8 @@ const STOP_MS = 60_000;
 const FIRST_PAUSE_MS = 25;
 const LONGEST_PAUSE_MS = 500;
 const NOT_FOUND = 127;
-
-/**
- * Waits until each port among its arguments accepts a connection. It is a program, so that it can enter a network. It
- * reads the server's greeting, because closing a connection with unread data resets it, and that crashes some servers.
- */
-const AWAIT_PORTS = `for (const port of process.argv.slice(1)) {
-  const connect = (host, other) => {
-    const retry = () => setTimeout(connect, 25, other, host);
-    const socket = require('node:net').connect(Number(port), host).on('error', retry);
-    socket.on('connect', () => {
-      socket.off('error', retry).on('error', () => {});
-      socket.resume().end();
-      setTimeout(() => socket.destroy(), 1000).unref();
-    });
-  };
-  connect('127.0.0.1', '::1');
-}`;
+/** How long a daemon's port may stay closed, as it does while a server reloads. */
+const RELOAD_MS = 1000;
 
 /** Where and how a service's commands run. */
 export type ServiceLaunch = Pick<CommandLaunch, 'cwd' | 'env' | 'confine'>;
@@ -54,14 +40,17 @@ export interface StartedService {
   /** Waits until the service can be used. Returns why it cannot, if it cannot. */
   prepare(signal: AbortSignal): Promise<string | undefined>;
   /** Says how the service has ended by itself, if it has. */
-  death(): string | undefined;
+  death(signal: AbortSignal): Promise<string | undefined>;
   end(): Promise<void>;
 }
 
 export function startService(call: ServiceCall): StartedService {
   const { service, launch, log } = call;
   const excerpt = new Excerpt();
+  let isDaemon = false;
+  let listensOn: string[] = [];
   const lines = splitLines(LINE_BYTES, (line) => {
+    isDaemon ||= line.includes(EXITED_LINE);
     log.line(line);
     excerpt.add(stripControlCharacters(line.toString()));
   });
@@ -84,12 +73,19 @@ export function startService(call: ServiceCall): StartedService {
     async prepare(signal: AbortSignal): Promise<string | undefined> {
       const either = AbortSignal.any([signal, died.signal]);
       const problem = (await awaitReady(call, either)) ?? (await runSetup(call, either));
+      if (!problem) listensOn = await openPorts(call, signal);
       signal.throwIfAborted();
       if (died.signal.aborted) return explain(`${died.signal.reason} before it was ready.`);
       note(log, problem ? '[not ready]' : '[ready]');
       return problem && explain(problem);
     },
-    death: (): string | undefined => (died.signal.aborted ? explain(`${died.signal.reason}.`) : undefined),
+    async death(signal: AbortSignal): Promise<string | undefined> {
+      if (died.signal.aborted) return explain(`${died.signal.reason}.`);
+      // A daemon is no child of pawl's, so only its ports show that it has ended.
+      if (!isDaemon || listensOn.length === 0) return undefined;
+      const [closed] = (await probePorts(call, listensOn, RELOAD_MS, signal)) ?? [];
+      return closed && explain(`no longer listens on $${closed}.`);
+    },
     async end(): Promise<void> {
       note(log, died.signal.aborted ? `[${died.signal.reason}]` : '[stopping]');
       await command.end();
@@ -149,15 +145,29 @@ async function awaitReady(call: ServiceCall, signal: AbortSignal): Promise<strin
   return `${what}: \`${ready}\` ${describeEnd(last)}`;
 }
 
-async function awaitPorts(
-  { service, launch, scope, enterNetwork }: ServiceCall,
+function probePorts(
+  { scope, launch, enterNetwork }: ServiceCall,
+  names: readonly string[],
+  waitMs: number,
   signal: AbortSignal,
-): Promise<string | undefined> {
+): Promise<string[] | undefined> {
+  return closedPorts(names, { scope, env: launch.env, enterNetwork, waitMs, signal });
+}
+
+/** The variables of the ports on which a service that has just become ready listens. */
+async function openPorts(call: ServiceCall, signal: AbortSignal): Promise<string[]> {
+  const { name, ports, ready } = call.service;
+  if (!ready) return (ports.length > 0 ? ports : [name]).map(portVariable);
+  const names = portVariables([call.service]);
+  const closed = (await probePorts(call, names, 0, signal)) ?? names;
+  return names.filter((each) => !closed.includes(each));
+}
+
+async function awaitPorts(call: ServiceCall, signal: AbortSignal): Promise<string | undefined> {
+  const { service } = call;
   const names = service.ports.length > 0 ? service.ports.map(portVariable) : ['PORT'];
-  const command = [process.execPath, '-e', AWAIT_PORTS, ...names.map((name) => launch.env[name] ?? '')];
-  const probe = { command, cwd: '/', env: { PATH: launch.env.PATH }, confine: enterNetwork, signal };
-  const { code } = await captureOutput(scope, probe, { timeoutMs: service.readyMs, bytes: OUTPUT_BYTES });
-  if (code === 0) return undefined;
+  const closed = await probePorts(call, names, service.readyMs, signal);
+  if (closed?.length === 0) return undefined;
   const ports = names.map((name) => `$${name}`).join(' and ');
   return `did not listen on ${ports} within ${formatDuration(service.readyMs)}. If it needs no port, give it a "ready" command.`;
 }

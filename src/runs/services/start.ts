@@ -72,9 +72,12 @@ export class RunningServices {
   }
 
   /** Says how a service has ended by itself since it was ready, if one has. */
-  death(): string | undefined {
-    const death = this.started.map(({ process, isReady }) => isReady && process.death()).find(Boolean);
-    return death ? this.#site.mask(death) : undefined;
+  async death(signal: AbortSignal): Promise<string | undefined> {
+    for (const { process } of this.started.filter(({ isReady }) => isReady)) {
+      const death = await process.death(signal);
+      if (death) return this.#site.mask(death);
+    }
+    return undefined;
   }
 
   /** Call `stop` however this ends. */

@@ -55,7 +55,8 @@ export async function checkWithServices(
   const { results, death, ms } = await withServices(step, prepared, use, async (services) => {
     const from = awakeMs();
     const results = services?.failure ? cannotRun(services.failure) : await runChecks();
-    return { results, death: services?.failure ? undefined : services?.death(), ms: awakeMs() - from };
+    const ms = awakeMs() - from;
+    return { results, death: services?.failure ? undefined : await services?.death(step.signal), ms };
   });
   if (!death) return results;
   const diesAlone = !work.baseline && (await withServices(step, prepared, use, (again) => watch(step, again, ms)));
@@ -65,9 +66,11 @@ export async function checkWithServices(
 /** Whether a service dies with nothing using it, in a little more than the time that the checks took. */
 async function watch({ signal }: StepContext, services: RunningServices | undefined, ms: number): Promise<boolean> {
   const deadline = awakeMs() + Math.min(MOST_WATCH_MS, ms + LEAST_WATCH_MS);
-  const hasFailed = (): boolean => Boolean(services?.failure ?? services?.death());
-  while (!hasFailed() && awakeMs() < deadline) await sleep(WATCH_POLL_MS, undefined, { signal });
-  return hasFailed();
+  while (!(services?.failure ?? (await services?.death(signal)))) {
+    if (awakeMs() >= deadline) return false;
+    await sleep(WATCH_POLL_MS, undefined, { signal });
+  }
+  return true;
 }
 
 /** The first check that fails, or else the last one, says that the service has died. */
