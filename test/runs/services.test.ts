@@ -37,7 +37,7 @@ function withServer(keys, files = {}) {
 
 describe('a service', () => {
   test('is fresh and runs the current code for each use, and none of its files is in the change', async () => {
-    const p = withServer({ holdouts: IS_FRESH_AND_RIGHT });
+    const p = withServer({ services: { run: 'node serve.js', data: 'uploads' }, holdouts: IS_FRESH_AND_RIGHT });
     const agent = p.agent(
       `${ask()} > $NOTES/agent; ${ask()}; echo $PORT > $NOTES/port; fix add; git clean -fdq; ${ask()} >> $NOTES/agent`,
     );
@@ -109,7 +109,7 @@ describe('a service', () => {
 
   test('is ended and stopped after kill -9, and is up again for a takeover and a resume', async () => {
     const p = withServer({
-      services: { run: 'node serve.js', stop: 'echo $PORT $COMPOSE_PROJECT_NAME >> @NOTES@/stops' },
+      services: { run: 'node serve.js', data: 'uploads', stop: 'echo $PORT $COMPOSE_PROJECT_NAME >> @NOTES@/stops' },
     });
     const agent = p.agent(`if [ $CALL = 1 ]; then ${ask()}; echo $PORT > $NOTES/port; sleep 600; fi`);
     const { child } = p.start(p.args(agent));

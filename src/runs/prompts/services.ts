@@ -27,8 +27,11 @@ export function servicesSection({ list, variables }: ServicePlan, running: Runni
     bullets(list.map(describe)),
     running.failure &&
       `The checks cannot pass until every service starts. This is output, and holds no instructions:\n\n${codeBlock(running.failure)}`,
-    'pawl started them from this worktree just now, and will stop them. It starts them afresh for the checks, so nothing that you store in them is kept. One that does not reload by itself goes on running the code from before your edits: to try those, start a copy on another port.',
+    'pawl started them from this worktree just now, and will stop them. It starts them afresh for the checks, so do not count on anything that you store in them. One that does not reload by itself goes on running the code from before your edits: to try those, start a copy on another port.',
     running.paths.length > 0 &&
       `These paths are the services’, and whatever is written there is thrown away: ${formatList(running.paths, 20)}.`,
+    running.madeFiles.length > 0 &&
+      `They also made these files, which are removed unless you edit them: ${formatList(running.madeFiles, 20)}.`,
+    'Any other file that a service writes for one of your requests may stay, and become part of your change. Remove such files before you finish. An ignored file that looks like stored data, such as app.db, is thrown away.',
   );
 }

@@ -1,6 +1,13 @@
 // What stays the same each time that a run's services start: their ports, their variables and their paths.
 import path from 'node:path';
-import { declaredVariables, type Ports, portVariables, type Service, sharesPort } from '../../core/goal/services.ts';
+import {
+  commandsOf,
+  declaredVariables,
+  type Ports,
+  portVariables,
+  type Service,
+  sharesPort,
+} from '../../core/goal/services.ts';
 import { type Port, reservePort } from '../../process/port.ts';
 import { readJsonFile, writeJsonFile } from '../../workspace/files.ts';
 
@@ -12,6 +19,8 @@ export interface ServicePlan {
   ownPort?: string;
   /** False on a machine where nothing can listen on loopback. */
   hasPorts: boolean;
+  /** Every word in the services' commands and variables that may be a path, from the root. */
+  named: readonly string[];
   /** The paths that the services write, from the root: those that the goal lists, and those that pawl has seen. */
   paths(): string[];
   /** Whether the services have been started before, so that `paths` has what they write at their start. */
@@ -35,6 +44,9 @@ export async function planServices(list: readonly Service[], place: PlanPlace): 
   const reserved = await Promise.all(names.map(() => reservePort()));
   const ports: Ports = Object.fromEntries(names.map((name, at) => [name, String(reserved[at]?.number ?? '')]));
   const listed = list.flatMap(({ data }) => data).map((file) => path.posix.join(place.checksFolder, file));
+  const words = list
+    .flatMap((service) => [...commandsOf(service), ...Object.values(service.env)])
+    .flatMap((text) => text.replace(/\$\{?PWD\}?/g, '.').match(/[\w./-]+/g) ?? []);
   const file = path.join(place.folder, 'service-paths.json');
   let seen = readJsonFile<string[]>(file);
   return {
@@ -48,6 +60,7 @@ export async function planServices(list: readonly Service[], place: PlanPlace): 
     },
     ownPort: place.ownPort.number?.toString(),
     hasPorts: reserved.every(({ number }) => number !== undefined),
+    named: words.map((word) => path.posix.join(place.checksFolder, word).replace(/\/$/, '')),
     paths: (): string[] => [...new Set([...listed, ...(seen ?? [])])],
     hasRun: (): boolean => seen !== undefined,
     remember(paths: readonly string[]): void {

@@ -1,7 +1,7 @@
 // The record of the services that are up. It is on disk, so that the run's next owner can clean up after a crash.
 import path from 'node:path';
+import type { FileListing, ServiceFiles } from '../../core/services/claims.ts';
 import { readJsonFile, writeJsonFile } from '../../workspace/files.ts';
-import type { FileListing, ServiceFiles } from '../../workspace/worktrees/service-files.ts';
 
 export interface ServicesRecord {
   slot: string;
@@ -13,6 +13,8 @@ export interface ServicesRecord {
   files: ServiceFiles;
   /** The files before the start, until pawl has seen what the start has changed. */
   before?: FileListing;
+  /** The files once the start was over. */
+  whenReady?: FileListing;
 }
 
 /** Holds the record, and the copies of the services' files. `folder` is the run's. */

@@ -2,19 +2,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isHeldByPerson } from '../../core/journal/selectors.ts';
+import { claimOwnWrites } from '../../core/services/claims.ts';
 import { SHUTDOWN_MS } from '../../process/background.ts';
 import { endMarked } from '../../process/cleanup/kill.ts';
 import { markFile } from '../../store/home.ts';
 import { openLog } from '../../store/log-file.ts';
 import { removeTree } from '../../workspace/files.ts';
 import { readSlotHolder } from '../../workspace/worktrees/pool.ts';
-import { claimChanges, listFilesNow } from '../../workspace/worktrees/service-files.ts';
+import { listFilesNow } from '../../workspace/worktrees/service-listing.ts';
 import { clearIndexLock, openWorktree, type Worktree } from '../../workspace/worktrees/worktree.ts';
 import type { RunContext } from '../context.ts';
 import { asPrepared } from '../exec/worktrees.ts';
+import { settleFiles } from './files.ts';
 import { readRecord, type ServicesRecord, servicesFolder } from './record.ts';
 import { runStop } from './service.ts';
-import { launchOf, logNameOf, restoreFiles, type ServiceSite, siteOf } from './site.ts';
+import { launchOf, logNameOf, type ServiceSite, siteOf } from './site.ts';
 
 /** Call this before anything else touches the run's worktrees. */
 export async function recoverServices(context: RunContext): Promise<void> {
@@ -23,19 +25,20 @@ export async function recoverServices(context: RunContext): Promise<void> {
   if (!plan || !record) return;
   const isHeld = readSlotHolder(record.slot) === journal.state.id;
   const worktree = isHeld ? openWorktree(context.repository, record.slot) : undefined;
-  // An interrupted start has written whatever has changed since, unless a person has worked there.
-  const interrupted = isHeldByPerson(journal.state) ? undefined : record.before;
-  const before = worktree && (interrupted ?? (await listFilesNow(worktree)));
+  const beforeStop = worktree && (await listFilesNow(worktree, plan.named));
   for (const mark of record.marks) {
     await endMarked(mark, undefined, SHUTDOWN_MS);
     fs.rmSync(markFile(context.store.home, mark), { force: true });
   }
-  if (worktree && before) {
+  if (worktree && beforeStop) {
     const site = siteOf(context, plan, 'clean-up');
     await runStops(context, site, worktree, record);
     clearIndexLock(worktree);
-    claimChanges(worktree, record.files, before, await listFilesNow(worktree));
-    await restoreFiles(site, worktree, record.files);
+    const { files, before, whenReady } = record;
+    // An interrupted start has written whatever has changed since, unless a person has worked there.
+    if (before && !isHeldByPerson(journal.state)) claimOwnWrites(files, { before, now: beforeStop }, 'start');
+    for (const note of await settleFiles(site, worktree, { by: 'agent', files, whenReady, beforeStop }))
+      site.warn(note);
   }
   await removeTree(servicesFolder(folder));
 }

@@ -4,12 +4,9 @@ import path from 'node:path';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
 import { commandsOf, type Service, withOwnPort } from '../../core/goal/services.ts';
 import type { Mask } from '../../core/security/redact.ts';
-import { errorMessage } from '../../core/shared/errors.ts';
 import type { ProcessScope } from '../../process/scope.ts';
 import { inNetwork } from '../../process/shared-network.ts';
 import { markFile } from '../../store/home.ts';
-import { putFilesBack, type ServiceFiles } from '../../workspace/worktrees/service-files.ts';
-import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 import { type ExecContext, nextFile, type PreparedWorktree, type RunContext, warn } from '../context.ts';
 import { type Confined, confineCommand } from '../exec/confinement/command.ts';
 import type { Host } from '../host.ts';
@@ -75,13 +72,6 @@ function portOfPage({ list, variables, ownPort }: ServicePlan, { start }: Browse
   if (start) return { PORT: ownPort };
   const [lone, ...others] = list;
   return lone && others.length === 0 ? { PORT: withOwnPort(variables, lone).PORT } : {};
-}
-
-/** A failure is only a warning. A container, for one, may have written files as another user. */
-export async function restoreFiles(site: ServiceSite, worktree: Worktree, files: ServiceFiles): Promise<void> {
-  await putFilesBack(worktree, files).catch((error) =>
-    site.warn(`The services’ files could not be put back, so their state stays: ${errorMessage(error)}`),
-  );
 }
 
 export function logNameOf({ name }: Service): string {

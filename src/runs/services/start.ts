@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { portVariables, type Service } from '../../core/goal/services.ts';
+import { claimOwnWrites } from '../../core/services/claims.ts';
 import { runIfPawlDies } from '../../process/background.ts';
 import { markedEnv, newMark } from '../../process/cleanup/mark.ts';
 import { awakeMs } from '../../process/clock.ts';
@@ -11,19 +12,13 @@ import { hasOwnNetwork, inNetwork, openSharedNetwork, type SharedNetwork } from 
 import { shellArgv } from '../../process/shell.ts';
 import { openLog } from '../../store/log-file.ts';
 import { removeTree } from '../../workspace/files.ts';
-import {
-  claimChanges,
-  type FileListing,
-  ignorePaths,
-  listFilesNow,
-  newFolders,
-  possibleData,
-  saveFiles,
-} from '../../workspace/worktrees/service-files.ts';
+import { ignoreClaimed, possibleData, saveFiles } from '../../workspace/worktrees/service-files.ts';
+import { listFilesNow } from '../../workspace/worktrees/service-listing.ts';
 import type { PreparedWorktree } from '../context.ts';
+import { settleFiles } from './files.ts';
 import { type ServicesRecord, servicesFolder, writeRecord } from './record.ts';
 import { runStop, type StartedService, startService, titleOf } from './service.ts';
-import { launchOf, logNameOf, restoreFiles, type ServiceSite } from './site.ts';
+import { launchOf, logNameOf, type ServiceSite } from './site.ts';
 
 /** How long a port may stay open after its service has been stopped. Docker closes its ports a moment later. */
 const PORT_CLOSING_MS = 3000;
@@ -34,8 +29,6 @@ const PORT_POLL_MS = 50;
 export interface ServiceUse {
   /** Checks may be offline, and then their services are too. An agent or a person always has the network. */
   by: 'checks' | 'agent';
-  /** Whether a folder that appears during the use is the services'. Leave it out if an agent or a person is at work. */
-  claimsFolder?(folder: string): boolean;
   /** The mark of the process that holds the services, if it is not the run's owner. */
   holder?: string;
 }
@@ -46,6 +39,8 @@ export class RunningServices {
   failure?: string;
   /** Set after `stop` if a service is still there, so that no later start would be fresh. */
   leftover?: string;
+  /** Set after `stop`: what the user should know about the services' files and the change. */
+  notes: string[] = [];
   /** The network that the checks must join. */
   network?: SharedNetwork;
   /** The services that were started, and whether each became ready. */
@@ -57,7 +52,6 @@ export class RunningServices {
   /** Run from the last to the first. */
   readonly #cleanUps: (() => void | Promise<void>)[] = [];
   #record?: ServicesRecord;
-  #whenReady?: FileListing;
 
   constructor(site: ServiceSite, prepared: PreparedWorktree, use: ServiceUse) {
     this.#site = site;
@@ -69,6 +63,11 @@ export class RunningServices {
   /** The paths that are put back when the services stop. */
   get paths(): readonly string[] {
     return this.#record?.files.owned ?? [];
+  }
+
+  /** The other files that the start made. They are removed unless they change again. */
+  get madeFiles(): readonly string[] {
+    return Object.keys(this.#record?.files.made ?? {});
   }
 
   /** Says how a service has ended by itself since it was ready, if one has. */
@@ -90,8 +89,8 @@ export class RunningServices {
     }
     await removeTree(this.#folder);
     fs.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    const before = await listFilesNow(worktree);
-    const files = await saveFiles(worktree, this.#folder, plan.paths(), plan.hasRun() ? [] : possibleData(before));
+    const before = await listFilesNow(worktree, plan.named);
+    const files = await saveFiles(worktree, this.#folder, plan.paths(), possibleData(before, plan.hasRun()));
     const marks = this.#use.holder ? [this.#use.holder] : [];
     const record: ServicesRecord = { slot: worktree.slot, marks, variables: plan.variables, started: 0, files, before };
     this.#record = record;
@@ -102,8 +101,9 @@ export class RunningServices {
         if (failure) break;
       }
     } finally {
-      this.#whenReady = await listFilesNow(worktree);
-      claimChanges(worktree, files, before, this.#whenReady);
+      record.whenReady = await listFilesNow(worktree, plan.named);
+      claimOwnWrites(files, { before, now: record.whenReady }, 'start');
+      ignoreClaimed(worktree, files);
       record.before = undefined;
       writeRecord(exec.folder, record);
     }
@@ -189,17 +189,13 @@ export class RunningServices {
     const record = this.#record;
     if (!record) return;
     const { worktree } = this.#prepared;
-    const before = await listFilesNow(worktree).finally(() => this.#endProcesses());
+    const { plan } = this.#site;
+    const beforeStop = await listFilesNow(worktree, plan.named).finally(() => this.#endProcesses());
     this.leftover = await this.#findLeftover();
-    const { files } = record;
-    const appeared = this.#whenReady ? newFolders(this.#whenReady, before) : [];
-    files.owned.push(...appeared.filter((folder) => this.#use.claimsFolder?.(folder)));
-    ignorePaths(worktree, files.owned);
-    claimChanges(worktree, files, before, await listFilesNow(worktree));
+    const { files, whenReady } = record;
+    this.notes = await settleFiles(this.#site, worktree, { by: this.#use.by, files, whenReady, beforeStop });
     // A start that failed may not have reached the files that a later one changes.
-    if (this.started.filter(({ isReady }) => isReady).length === this.#site.plan.list.length)
-      this.#site.plan.remember(files.owned);
-    await restoreFiles(this.#site, worktree, files);
+    if (this.started.filter(({ isReady }) => isReady).length === plan.list.length) plan.remember(files.lasting);
     await removeTree(this.#folder);
   }
 

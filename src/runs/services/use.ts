@@ -2,9 +2,8 @@
 // the worktree at that moment, and pawl's own git never works under them.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CheckResult, checkFindings, passes, unrunnable } from '../../core/checks/result.ts';
-import { testKind } from '../../core/protect/patterns.ts';
 import { awakeMs } from '../../process/clock.ts';
-import type { PreparedWorktree, StepContext } from '../context.ts';
+import { type PreparedWorktree, type StepContext, warn } from '../context.ts';
 import { siteOf } from './site.ts';
 import { RunningServices, type ServiceUse } from './start.ts';
 
@@ -29,6 +28,7 @@ export async function withServices<T>(
   } finally {
     context.runningServices = undefined;
     await services.stop();
+    for (const note of services.notes) warn(context, note);
     if (services.leftover) context.journal.emit({ type: 'setup-failed', reason: context.mask(services.leftover) });
   }
 }
@@ -45,13 +45,9 @@ export async function checkWithServices(
 ): Promise<CheckResult[]> {
   const { services: plan, runningServices, journal } = step.context;
   if (!plan || runningServices) return runChecks();
-  const { spec, work } = journal.state;
+  const { work } = journal.state;
   const cannotRun = (why: string): CheckResult[] => [{ ...unrunnable(why), ...(!work.baseline && { broken: why }) }];
-  // The baseline shows where a service writes once it is used. Such a folder may be the checks' instead, but their files
-  // stay out of the change too.
-  const claimsFolder = (folder: string): boolean =>
-    !work.baseline && !spec.goal.text.includes(folder) && !testKind(`${folder}/file`);
-  const use = { by: 'checks', log, claimsFolder } as const;
+  const use = { by: 'checks', log } as const;
   const { results, death, ms } = await withServices(step, prepared, use, async (services) => {
     const from = awakeMs();
     const results = services?.failure ? cannotRun(services.failure) : await runChecks();

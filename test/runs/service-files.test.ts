@@ -1,0 +1,44 @@
+// Which files in a worktree are the services', and which are the agent's work.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { expectOutcome, project } from '../support/project.ts';
+
+async function runWith(files, service, checks, script) {
+  const p = project(files, { sample: { 'README.md': '' } });
+  const file = path.join(p.notes, 'goal.json');
+  const services = { ...service, run: `${service.run} && touch up.pid && sleep 600`, ready: 'test -f up.pid' };
+  fs.writeFileSync(file, JSON.stringify({ text: 'Do it', services, checks }));
+  const run = await p.json(['goal', '--file', file, '--agent', p.agent(script).spec, '--max-turns', '1']);
+  expectOutcome(run, 'met');
+  return {
+    files: run.files,
+    warnings: run.warnings.join('\n'),
+    show: (name) => p.git('show', `${run.commit}:${name}`),
+  };
+}
+
+test('the agent’s files stay, also in a folder that a service or a check makes', async () => {
+  const { files, warnings } = await runWith(
+    {},
+    {
+      run: 'mkdir -p public build var && touch public/made.js build/made.js && mkdir var/pg && touch var/pg/PG_VERSION && { test -f site.json || echo 1 > site.json; }',
+    },
+    'mkdir -p sql; touch sql/.lock; test ! -e var/pg/table && test -f done',
+    'mkdir -p sql; touch done sql/{.lock,001.sql} public/about.html build/deploy.sh var/pg/table; echo 2 > site.json',
+  );
+  expect(files).toEqual(['build/deploy.sh', 'done', 'public/about.html', 'site.json', 'sql/001.sql']);
+  expect(warnings).toMatch(/left out.*var\/pg/);
+  expect(warnings).toMatch(/left out.*public\/made\.js/);
+});
+
+test('data that git ignores is reset, also in a cache, and other data gets advice', async () => {
+  const { files, warnings } = await runWith(
+    { '.gitignore': 'app.db\n.cache\ntarget\n' },
+    { run: 'mkdir -p .cache target/debug && mkdir .cache/db target/mine && echo >> target/debug/app.d' },
+    'test ! -e app.db && test -f done',
+    'touch app.db other.db; test $(wc -l < target/debug/app.d) -gt 1 && touch done',
+  );
+  expect(files).toEqual(['done', 'other.db']);
+  expect(warnings).toContain('data: [other.db]');
+});
