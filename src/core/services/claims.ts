@@ -84,18 +84,22 @@ function own(files: ServiceFiles, { file, isNew, isIgnored }: ChangedEntry): voi
   if (isMade && !isIgnored) add(files.leftOut, file);
 }
 
+/** A cache is kept between starts, and only left out of the change. */
+function noteFolder(files: ServiceFiles, { file, kind, isNew, isIgnored }: ChangedEntry): void {
+  if (!isNew) return;
+  add(files.folders, file);
+  if (kind === 'cache' && !isIgnored) add(files.leftOut, file);
+}
+
 /** Adds to `files` what has changed while the services started or stopped. */
 export function claimOwnWrites(files: ServiceFiles, change: Change, during: 'start' | 'stop'): void {
   for (const entry of changedEntries(change)) {
     const { file, kind, isNew, isIgnored, stamp } = entry;
-    if (kind === 'folder' || kind === 'cache') {
-      if (isNew) add(files.folders, file);
-      if (isNew && kind === 'cache' && !isIgnored) add(files.leftOut, file);
-    } else if (kind === 'file' && !isIgnored && during === 'start') {
-      if (isNew) files.made[file] = stamp;
-    } else if (isNew || isIgnored || Object.hasOwn(files.made, file) || !holdsWork(change.before, file)) {
-      own(files, entry);
-    }
+    const isUnsavedWork = !isNew && !Object.hasOwn(files.made, file) && holdsWork(change.before, file);
+    if (kind === 'folder' || kind === 'cache') noteFolder(files, entry);
+    else if (isUnsavedWork) continue;
+    else if (kind === 'file' && !isIgnored && during === 'start') files.made[file] = stamp;
+    else own(files, entry);
   }
   for (const [file, stamp] of Object.entries(change.now.modified))
     if (!Object.hasOwn(change.before.modified, file)) files.rewritten[file] = stamp;
@@ -107,23 +111,18 @@ export function claimOwnWrites(files: ServiceFiles, change: Change, during: 'sta
  */
 export function claimWritesInUse(files: ServiceFiles, change: Change, isNoWork: (file: string) => boolean): string[] {
   const doubtful: string[] = [];
-  for (const entry of changedEntries(change)) {
+  for (const entry of changedEntries(change).filter(({ kind }) => kind !== 'cache')) {
     const { file, kind, isNew, isIgnored, mayBeData } = entry;
-    if (kind === 'cache') continue;
     const isMade = Object.hasOwn(files.made, file);
-    const isInTheirFolder = isNew && files.folders.some((folder) => isInside(file, folder));
+    const isInTheirPlace = isMade || (isNew && files.folders.some((folder) => isInside(file, folder)));
     // No change can hold an ignored path, and the proof does not get it either.
-    if (isIgnored) {
-      if (mayBeData || isInTheirFolder) own(files, entry);
-    } else if ((isMade || isInTheirFolder) && isNoWork(file)) {
-      if (kind === 'folder') add(files.folders, file);
-      else own(files, entry);
-    } else if (isMade || (isNew && mayBeData)) {
-      if (!doubtful.some((folder) => isInside(file, folder))) doubtful.push(file);
-    }
+    const isTheirs = isIgnored ? mayBeData || isInTheirPlace : isInTheirPlace && isNoWork(file);
+    if (isTheirs && kind === 'folder') noteFolder(files, entry);
+    else if (isTheirs) own(files, entry);
+    else if (isMade || (isNew && mayBeData)) doubtful.push(file);
   }
   // An edit to .gitignore has made such a path a place for work.
   const isNoLongerIgnored = (file: string): boolean => !files.lasting.includes(file) && holdsWork(change.now, file);
   files.owned = files.owned.filter((file) => !isNoLongerIgnored(file));
-  return doubtful;
+  return doubtful.filter((file) => !doubtful.some((outer) => outer !== file && isInside(file, outer)));
 }

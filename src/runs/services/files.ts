@@ -27,8 +27,8 @@ export interface EndedUse {
 /** Call this once the services have ended. Returns what the user should know about the change. */
 export async function settleFiles(site: ServiceSite, worktree: Worktree, use: EndedUse): Promise<string[]> {
   const { by, files, whenReady, beforeStop } = use;
-  const { goal, origin } = site.exec.journal.state.spec;
-  const isNoWork = (file: string): boolean => by === 'checks' && !goal.text.includes(file);
+  const { origin } = site.exec.journal.state.spec;
+  const isNoWork = (file: string): boolean => by === 'checks' && !site.goalText?.includes(file);
   const doubtful = whenReady ? claimWritesInUse(files, { before: whenReady, now: beforeStop }, isNoWork) : [];
   const now = await listFilesNow(worktree, site.plan.named);
   claimOwnWrites(files, { before: beforeStop, now }, 'stop');

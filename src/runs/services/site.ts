@@ -20,6 +20,8 @@ export interface ServiceSite {
   scope: ProcessScope;
   mask: Mask;
   setupMs: number;
+  /** A file that the goal names is work, whoever else writes it. */
+  goalText?: string;
   /** The path of a new log. */
   logFile(name: string): string;
   warn(text: string): void;
@@ -38,6 +40,7 @@ export function siteOf(context: RunContext, plan: ServicePlan, log: string): Ser
     scope,
     mask,
     setupMs: journal.state.spec.goal.checkTimeoutMs,
+    goalText: journal.state.spec.goal.text,
     logFile: (name): string => nextFile(context, `${log}-${name}.log`),
     warn: (text): void => warn(context, text),
     onActivity: (text): void => watcher.onActivity?.(text),
