@@ -42,3 +42,14 @@ test('data that git ignores is reset, also in a cache, and other data gets advic
   expect(files).toEqual(['done', 'other.db']);
   expect(warnings).toContain('data: [other.db]');
 });
+
+test('a tracked file that a service generates from the change is part of it', async () => {
+  const { files, show } = await runWith(
+    { 'steps/1': 'a\n', 'schema.rb': 'a\n', stale: 'old\n', stamp: '' },
+    { run: 'echo new > stale', setup: 'cat steps/* > schema.rb; echo $RANDOM$RANDOM > stamp' },
+    'grep -q b schema.rb',
+    'echo b > steps/2',
+  );
+  expect(files).toEqual(['schema.rb', 'steps/2']);
+  expect(show('schema.rb')).toBe('a\nb');
+});

@@ -26,6 +26,9 @@ export interface ServicePlan {
   /** Whether the services have been started before, so that `paths` has what they write at their start. */
   hasRun(): boolean;
   remember(paths: readonly string[]): void;
+  /** The hashes of the tracked files that the first start changed, which was before any work. */
+  firstRewrites(): Record<string, string> | undefined;
+  rememberRewrites(hashes: Record<string, string>): void;
   release(): void;
 }
 
@@ -49,6 +52,7 @@ export async function planServices(list: readonly Service[], place: PlanPlace): 
     .flatMap((text) => text.replace(/\$\{?PWD\}?/g, '.').match(/[\w./-]+/g) ?? []);
   const file = path.join(place.folder, 'service-paths.json');
   let seen = readJsonFile<string[]>(file);
+  const rewritesFile = path.join(place.folder, 'service-rewrites.json');
   return {
     list,
     variables: {
@@ -67,6 +71,8 @@ export async function planServices(list: readonly Service[], place: PlanPlace): 
       seen = [...new Set([...(seen ?? []), ...paths])];
       writeJsonFile(file, seen);
     },
+    firstRewrites: (): Record<string, string> | undefined => readJsonFile(rewritesFile),
+    rememberRewrites: (hashes): void => writeJsonFile(rewritesFile, hashes),
     release(): void {
       for (const port of reserved) port.release();
     },

@@ -28,6 +28,7 @@ import { findProtectedEdits } from '../exec/protected-edits.ts';
 import { agentWorktree } from '../exec/worktrees.ts';
 import { Journal } from '../journal.ts';
 import { checkScriptsOfFeatures } from '../lifecycle/inspect-checks.ts';
+import { regenerateFiles } from '../services/regenerate.ts';
 
 const NOTHING_DROPPED: Checkpoint['dropped'] = { outOfScope: [], leftovers: [] };
 const DROPPED_NAMED = 100;
@@ -36,7 +37,8 @@ const DROPPED_NAMED = 100;
  * Commits what the agent left, except for what may not be delivered. Every checkpoint is one commit on top of the base,
  * so a delivered branch holds the proven change and nothing from the turns that were refused.
  */
-export async function checkpoint({ context }: StepContext): Promise<void> {
+export async function checkpoint(step: StepContext): Promise<void> {
+  const { context } = step;
   const { journal, repository } = context;
   const { state } = journal;
   const { worktree } = agentWorktree(context);
@@ -51,6 +53,7 @@ export async function checkpoint({ context }: StepContext): Promise<void> {
     keepPersonsFiles(context, worktree, edited);
   }
   const large = await restoreCopies(worktree, edited);
+  await regenerateFiles(step, agentWorktree(context));
   const written = new Set(state.work.leftovers);
   const captured = await captureWork(worktree, (file) => written.has(file));
   const allowed = inScope(state.spec.goal);

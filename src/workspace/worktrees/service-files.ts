@@ -1,4 +1,5 @@
 // Saves the files that services write in a worktree, has git ignore them, and afterwards puts them back as they were.
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { type FileListing, holdsWork, isSame, type ServiceFiles } from '../../core/services/claims.ts';
@@ -111,4 +112,17 @@ function removeIfEmpty(worktree: Worktree, folder: string): void {
 export async function restoreTracked({ git }: Worktree, files: readonly string[]): Promise<void> {
   const input = nulList(files);
   if (input) await git.run(['checkout-index', '--force', '--index', '-z', '--stdin'], { input });
+}
+
+/** The contents of those `files` that are ordinary files. */
+export function readContents(worktree: Worktree, files: readonly string[]): [string, Buffer][] {
+  return [...new Set(files)].flatMap((file): [string, Buffer][] => {
+    const full = path.join(worktree.root, file);
+    const isFile = fs.existsSync(full) && isWithin(worktree, file) && fs.lstatSync(full).isFile();
+    return isFile ? [[file, fs.readFileSync(full)]] : [];
+  });
+}
+
+export function hashOf(content: Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
 }
