@@ -22,12 +22,12 @@ test('the agent’s files stay, also in a folder that a service or a check makes
   const { files, warnings } = await runWith(
     {},
     {
-      run: 'mkdir -p public build var && touch public/made.js build/made.js && mkdir var/pg && touch var/pg/PG_VERSION && { test -f site.json || echo 1 > site.json; }',
+      run: 'mkdir -p public empty build var && touch public/made.js build/made.js && mkdir var/pg && touch var/pg/PG_VERSION && { test -f site.json || echo 1 > site.json; }',
     },
     'mkdir -p sql; touch sql/.lock; test ! -e var/pg/table && test -f done',
-    'mkdir -p sql; touch done sql/{.lock,001.sql} public/about.html build/deploy.sh var/pg/table; echo 2 > site.json',
+    'mkdir -p sql; touch done sql/{.lock,001.sql} public/about.html empty/a.html build/deploy.sh var/pg/table; echo 2 > site.json',
   );
-  expect(files).toEqual(['build/deploy.sh', 'done', 'public/about.html', 'site.json', 'sql/001.sql']);
+  expect(files).toEqual(['build/deploy.sh', 'done', 'empty/a.html', 'public/about.html', 'site.json', 'sql/001.sql']);
   expect(warnings).toMatch(/left out.*var\/pg/);
   expect(warnings).toMatch(/left out.*public\/made\.js/);
 });
@@ -45,8 +45,12 @@ test('data that git ignores is reset, also in a cache, and other data gets advic
 
 test('a tracked file that a service generates from the change is part of it', async () => {
   const { files, show } = await runWith(
-    { 'steps/1': 'a\n', 'schema.rb': 'a\n', stale: 'old\n', stamp: '' },
-    { run: 'echo new > stale', setup: 'cat steps/* > schema.rb; echo $RANDOM$RANDOM > stamp' },
+    { 'steps/1': 'a\n', 'schema.rb': 'a\n', stale: 'old\n', stamp: '', listed: '' },
+    {
+      run: 'echo new > stale',
+      data: 'listed',
+      setup: 'cat steps/* | tee listed > schema.rb; echo $RANDOM$RANDOM > stamp',
+    },
     'grep -q b schema.rb',
     'echo b > steps/2',
   );

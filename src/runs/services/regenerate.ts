@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { headOf, lastTurnCall } from '../../core/journal/selectors.ts';
 import { isRuntimeFile } from '../../core/services/names.ts';
+import { isInside } from '../../core/shared/paths.ts';
 import { formatList } from '../../core/shared/text.ts';
 import { changesBetween } from '../../workspace/git/objects.ts';
 import { currentTree } from '../../workspace/worktrees/contents.ts';
@@ -26,10 +27,11 @@ export async function regenerateFiles(step: StepContext, prepared: PreparedWorkt
 
   const isIn = (changes: readonly { path: string }[], file: string): boolean =>
     changes.some((change) => change.path === file);
+  const isData = (file: string): boolean => isRuntimeFile(file) || plan.paths().some((own) => isInside(file, own));
   const followsChange = ([file, content]: [string, Buffer]): boolean =>
     isIn(head.changes, file) || plan.firstRewrites()?.[file] !== hashOf(content);
   const generated = (await rewrittenByStart(step, prepared))
-    .filter(([file]) => !isIn(edits, file) && !isRuntimeFile(file))
+    .filter(([file]) => !isIn(edits, file) && !isData(file))
     .filter(followsChange);
   if (generated.length === 0) return;
 
