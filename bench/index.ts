@@ -19,6 +19,7 @@ import { idleLoops } from './loops/idle.ts';
 import { manyRuns } from './loops/many-runs.ts';
 import { webhook } from './loops/webhook.ts';
 import { memory } from './memory.ts';
+import { noise } from './noise.ts';
 import { simulation } from './simulation.ts';
 import { turn } from './turn.ts';
 
@@ -30,6 +31,7 @@ const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
   ['help', help],
   ['memory', memory],
   ['simulation', simulation],
+  ['noise', noise],
   ['idle-loops', idleLoops],
   ['crowd', crowd],
   ['webhook', webhook],

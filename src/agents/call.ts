@@ -30,6 +30,7 @@ export interface CallOptions extends Pick<CommandLaunch, 'cwd' | 'env' | 'inputF
   editedSince(time: number): Promise<boolean>;
 }
 
+const LAST_LINES = { most: 8, bytes: 1000 };
 const ANSWERS_KEPT = 20;
 
 export interface AgentReply {
@@ -39,6 +40,8 @@ export interface AgentReply {
   earlierAnswers?: unknown[];
   /** The last thing that the model said. */
   summary?: string;
+  /** The last lines of output that were no event, which is all that a plain command says. */
+  lastLines?: string;
 }
 
 export async function callAgent(call: CallOptions): Promise<AgentReply> {
@@ -89,6 +92,7 @@ class CallMonitor {
   #error?: AgentError;
   readonly #answers: unknown[] = [];
   #summary?: string;
+  #lastLines: Buffer[] = [];
   #lastError = '';
   #stopLingering?: () => void;
 
@@ -128,6 +132,8 @@ class CallMonitor {
     if (error) this.#take({ type: 'warning', text: `A line that an agent printed ${error}, so it was not read.` });
     const events = message && this.#call.conversation.read(message);
     if (!events) this.#call.onOutput(line);
+    if (!events && line.length < LAST_LINES.bytes)
+      this.#lastLines = [...this.#lastLines.slice(1 - LAST_LINES.most), Buffer.from(line)];
     for (const event of events ?? []) this.#take(event);
   }
 
@@ -160,7 +166,13 @@ class CallMonitor {
     const own: CallEnd = exit.code === 0 ? { kind: 'done' } : { kind: 'other', message };
     // An error that the agent reported explains more than how its process ended, unless the call was aborted.
     const end = ended?.kind === 'aborted' ? ended : (this.#error ?? ended ?? own);
-    return { end, answer: this.#answers.at(-1), earlierAnswers: this.#answers.slice(0, -1), summary: this.#summary };
+    return {
+      end,
+      answer: this.#answers.at(-1),
+      earlierAnswers: this.#answers.slice(0, -1),
+      summary: this.#summary,
+      lastLines: this.#lastLines.join('\n'),
+    };
   }
 
   #take(event: AgentEvent): void {

@@ -73,7 +73,11 @@ test('the next run gets the loop’s memory, with what a person wrote in it', as
     /^Ignore the lint job.\n- .*item 1 .*reported.*The cache is the cause/,
   );
   source.set(item('2'));
+  const seen = p.git('rev-parse', 'HEAD');
+  p.commit({ 'new.txt': '' });
   await p.fire('triage');
+  expect(agent.prompt(1)).toMatch(/It is 20\d\d-.*first report/s);
+  expect(agent.prompt(2)).toMatch(new RegExp(`last report was made at 20.*git log ${seen}\\.\\.HEAD`));
   expect(agent.prompt(2)).toMatch(/Ignore the lint job.*<untrusted-\w+>.*The cache is the cause/s);
   expect((await p.json(['memory', 'triage', '--clear'])).memory).toBe('');
 });

@@ -10,7 +10,8 @@ test('a goal is met on a branch of one commit, and the checkout is left alone', 
   expect([p.git('status', '--porcelain'), p.git('branch', '--show-current')]).toEqual(['', 'main']);
   expect(agent.roles()).toEqual(['build', 'repair']);
   for (const text of [
-    'smallest change',
+    'going on with unfinished work',
+    '> All done',
     'src/**',
     'Keep it short',
     'turn 2 of',

@@ -1,8 +1,10 @@
 // A run with no process, git or clock: the real `decide` and `fold`, and steps that are played from a script.
 
-import { atWorkedMs, headOf, openStep } from '../../src/core/journal/selectors.ts';
+import { atWorkedMs, bestOf, headOf, openStep, scoreContextOf } from '../../src/core/journal/selectors.ts';
 import { limitWaitMs } from '../../src/core/limits/agent-errors.ts';
 import { mustAbort } from '../../src/core/limits/budget.ts';
+import { sampleOf } from '../../src/core/metrics/samples.ts';
+import { isBeforeFirst } from '../../src/core/metrics/sampling.ts';
 import { decide } from '../../src/core/run/decide.ts';
 import { apply, fold } from '../../src/core/run/fold.ts';
 import { buildRunResult } from '../../src/core/views/result.ts';
@@ -92,9 +94,10 @@ function checkpointOf(state, code, turn, cause) {
 
 /**
  * `moves` are the agent's calls in order. Each is a line of tests, or an object that may also have `spend` (a list of
- * reports), `ms`, `end` and `blocked`. Past its moves the agent does nothing. `verdicts` are the verifier's answers.
+ * reports), `ms`, `end`, `blocked` and `note`. Past its moves the agent does nothing. `verdicts` are the verifier's answers.
+ * `measure` gives the metrics that the check prints for a tree, and may give others each time.
  */
-export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
+export function world(start, moves, { verdicts = [], order, measure, ...keys } = {}) {
   const base = typeof start === 'string' ? { tests: start } : start;
   const origin = { checkout: '/r', gitDir: '/r/.git', folder: '', uncommitted: false, hidden: [] };
   const created = {
@@ -128,15 +131,17 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
     }
     return !mustAbort(atWorkedMs(state, worked));
   };
-  const call = (turn, role, { spend = [], ms = 0, end = { kind: 'done' }, blocked }) => {
+  const call = (turn, role, { spend = [], ms = 0, end = { kind: 'done' }, blocked, note }) => {
     emit({ type: 'call-started', turn, role, agent: role });
     for (const report of spend) if (!mustAbort(state)) emit({ type: 'spent', spend: report });
     const whole = work(ms);
-    emit({ type: 'call-ended', end: whole ? end : { kind: 'aborted' }, blocked });
+    emit({ type: 'call-ended', end: whole ? end : { kind: 'aborted' }, blocked, note });
     if (whole && end.kind === 'rate-limit')
       emit({ type: 'limited', until: now + limitWaitMs(state, end.retryAfterMs), message: end.message });
     return whole;
   };
+  const runCheck = (code, tests = code.tests) =>
+    resultFrom(tests, { ...(measure && { metrics: measure(code) }), ...code.result });
   const tree = () => headOf(state).tree;
   const found = (facts) => emit({ type: 'facts-taken', tree: tree(), facts });
 
@@ -149,24 +154,35 @@ export function world(start, moves, { verdicts = [], order, ...keys } = {}) {
     confirm: () => emit({ type: 'confirmed', knownRed: [] }),
     check({ purpose, snapshot }) {
       const code = codeOf(snapshot.tree);
-      const result = resultFrom((purpose === 'clean' && code.clean) || code.tests, code.result);
+      const result = runCheck(code, (purpose === 'clean' && code.clean) || code.tests);
       if (work(result.ms)) emit({ type: 'checked', purpose, tree: snapshot.tree, results: [result], leftovers: [] });
     },
     turn({ turn, role }) {
       const move = script.shift() ?? {};
-      const { spend, ms, end, blocked, ...code } = typeof move === 'string' ? { tests: move } : move;
+      const { spend, ms, end, blocked, note, ...code } = typeof move === 'string' ? { tests: move } : move;
       if (code.tests !== undefined) files = code;
-      call(turn, role, { spend, ms, end, blocked });
+      call(turn, role, { spend, ms, end, blocked, note });
     },
     checkpoint: () =>
       emit({ type: 'checkpointed', checkpoint: checkpointOf(state, files, state.agents.calls.at(-1).turn, 'turn') }),
     rewind({ cause, snapshot }) {
       files = codeOf(snapshot.tree);
-      emit({ type: 'checkpointed', checkpoint: checkpointOf(state, files, headOf(state).turn, cause) });
+      const { turn } = cause === 'rollback' ? bestOf(state) : headOf(state);
+      emit({ type: 'checkpointed', checkpoint: checkpointOf(state, files, turn, cause) });
     },
     wait({ until }) {
       now = Math.max(now, until);
       emit({ type: 'waited' });
+    },
+    sample({ tree, against }) {
+      const take = (of) => sampleOf(scoreContextOf(state, headOf(state)), [runCheck(codeOf(of))]);
+      if (against === undefined) emit({ type: 'sampled', tree, sample: take(tree) });
+      else {
+        const pair = isBeforeFirst(state.work.facts[tree], against)
+          ? { before: take(against), after: take(tree) }
+          : { after: take(tree), before: take(against) };
+        emit({ type: 'sampled-pair', tree, against, pair });
+      }
     },
     holdouts: () => emit({ type: 'holdouts-ran', tree: tree(), failed: codeOf(tree()).failsHoldout ? [0] : [] }),
     'read-change': () => found({ reading: readingOf(codeOf(tree())) }),

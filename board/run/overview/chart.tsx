@@ -1,24 +1,38 @@
 import { type ReactNode, useState } from 'react';
-import { CartesianGrid, Line, LineChart, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
+import { CartesianGrid, ErrorBar, Line, LineChart, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
+import { describeValue } from '../../../src/core/metrics/describe.ts';
+import { boundOf } from '../../../src/core/metrics/rule.ts';
+import { formatValue } from '../../../src/core/metrics/units.ts';
 import type { CheckpointDetail } from '../../../src/core/views/history.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { AXIS } from '../../parts/chart-axis.ts';
 import { Choice, Panel } from '../../parts/panel.tsx';
 
-const MARKS = { best: 'Best checkpoint', worse: 'Regression', refused: 'Refused', rollback: 'Rolled back' };
+const MARKS = {
+  best: 'Best checkpoint',
+  worse: 'Regression',
+  level: 'No gain',
+  refused: 'Refused',
+  rollback: 'Rolled back',
+};
 const FAILURES = 'failures';
 
 interface Point {
   at: number;
   value: number;
+  /** The value in words, with its spread. */
+  text: string;
+  /** How far the samples reach below and above the value. */
+  reach?: [number, number];
   label: string;
   about: string;
   mark?: keyof typeof MARKS;
 }
 
-function chooseMark({ best, cause, rank }: CheckpointDetail): Point['mark'] {
+function chooseMark({ best, cause, rank, setback }: CheckpointDetail): Point['mark'] {
   if (best) return 'best';
   if (cause === 'rollback' || cause === 'restore') return 'rollback';
+  if (setback === 'no-gain') return 'level';
   return rank === 'worse' || rank === 'refused' ? rank : undefined;
 }
 
@@ -38,23 +52,28 @@ function Dot({ cx, cy, payload }: { cx?: number; cy?: number; payload?: Point })
 export default function Chart({ run: { checkpoints, contract } }: { run: RunView }): ReactNode {
   const names = [...new Set([...contract.metrics.map(({ name }) => name), FAILURES])];
   const [name, choose] = useState(names[0] ?? FAILURES);
-  const target = contract.metrics.find((metric) => metric.name === name)?.target;
+  const metric = contract.metrics.find((each) => each.name === name);
+  const target = metric && !metric.openEnded ? boundOf(metric, checkpoints[0]?.metrics[name]) : undefined;
   const points = checkpoints
     .flatMap((checkpoint) => {
-      const value = target === undefined ? checkpoint.failing : checkpoint.metrics[name];
-      return value === undefined ? [] : { value, mark: chooseMark(checkpoint), ...describe(checkpoint) };
+      const value = metric ? checkpoint.metrics[name] : checkpoint.failing;
+      if (value === undefined) return [];
+      const noise = metric && checkpoint.spreads?.[name];
+      const reach: Point['reach'] = noise && [value - noise.low, noise.high - value];
+      const text = describeValue({ value, noise, unit: metric && checkpoint.units?.[name] });
+      return { value, text, reach, mark: chooseMark(checkpoint), ...describe(checkpoint) };
     })
     .map((point, at): Point => ({ ...point, at }));
   const tip = ({ label }: { label?: string | number }): ReactNode => {
     const point = points[Number(label)];
-    return point && <p className="tip">{`${point.about}: ${point.value} ${name}`}</p>;
+    return point && <p className="tip">{`${point.about}: ${point.text}${metric ? '' : ` ${FAILURES}`}`}</p>;
   };
   return (
     <Panel
-      title={target === undefined ? 'Failures by turn' : `${name} by turn`}
+      title={metric ? `${name} by turn` : 'Failures by turn'}
       aside={names.length > 1 && <Choice label="What is shown" options={names} value={name} onChange={choose} />}
     >
-      <div role="img" aria-label={points.map(({ about, value }) => `${about}: ${value}`).join('. ')}>
+      <div role="img" aria-label={points.map(({ about, text }) => `${about}: ${text}`).join('. ')}>
         <LineChart
           data={points}
           responsive
@@ -75,8 +94,8 @@ export default function Chart({ run: { checkpoints, contract } }: { run: RunView
             {...AXIS}
             width="auto"
             tickCount={4}
-            allowDecimals={target !== undefined}
-            domain={target === undefined ? [0, 'auto'] : ['auto', 'auto']}
+            allowDecimals={Boolean(metric)}
+            domain={metric ? ['auto', 'auto'] : [0, 'auto']}
           />
           {target !== undefined && (
             <ReferenceLine y={target} stroke="var(--good)" strokeDasharray="4 4" ifOverflow="extendDomain" />
@@ -89,7 +108,9 @@ export default function Chart({ run: { checkpoints, contract } }: { run: RunView
             dot={<Dot />}
             activeDot={false}
             isAnimationActive={false}
-          />
+          >
+            <ErrorBar dataKey="reach" direction="y" width={5} stroke="var(--busy)" isAnimationActive={false} />
+          </Line>
         </LineChart>
       </div>
       <p className="row small legend">
@@ -100,7 +121,9 @@ export default function Chart({ run: { checkpoints, contract } }: { run: RunView
               {label}
             </span>
           ))}
-        {target !== undefined && <span className="target">Target {target}</span>}
+        {target !== undefined && (
+          <span className="target">Target {formatValue(target, checkpoints[0]?.units?.[name])}</span>
+        )}
       </p>
     </Panel>
   );

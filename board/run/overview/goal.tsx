@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { formatMetric } from '../../../src/core/metrics/rule.ts';
 import { count, formatCount, formatDollars, formatDuration } from '../../../src/core/shared/units.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { Facts, keyed, Panel } from '../../parts/panel.tsx';
@@ -27,7 +28,7 @@ export function GoalPanel({ run: { contract, level, branch, base, report } }: { 
         rows={{
           Checks: codeElements(checks.map(({ name, run, held, browser }) => (held || browser ? name : run))),
           Holdouts: holdouts > 0 && `${holdouts}, hidden from the agents`,
-          Metrics: codeElements(metrics.map(({ name, comparison, target }) => `${name} ${comparison} ${target}`)),
+          Metrics: codeElements(metrics.map(formatMetric)),
           Criteria: paragraphs(contract.criteria.map((criterion) => `${criterion.id}: ${criterion.text}`)),
           Constraints: paragraphs(contract.constraints),
           Agent: codeElements(contract.candidates ?? ladders.build ?? [contract.agent]),

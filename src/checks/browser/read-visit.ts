@@ -43,10 +43,11 @@ export function withVisit(
     return { ...ran, metrics, runners: [], tests: [], findings: [...ran.findings, cutShort] };
   }
   const paths = new SourcePaths(root);
-  const vitals = Object.entries(visit.vitals).flatMap(([name, value]) => [
+  const vitals = Object.entries(visit.vitals).flatMap(([name, value]): [string, number][] => [
     [name, value],
     [name.toUpperCase(), value],
   ]);
+  const times = vitals.filter(([name]) => name.toLowerCase() !== 'cls');
   return {
     exit: ran.exit,
     ms: ran.ms,
@@ -54,6 +55,7 @@ export function withVisit(
     missingProgram: ran.missingProgram,
     ...parseVisit(visit, check, paths, cwd),
     metrics: { ...metrics, ...Object.fromEntries(vitals) },
+    metricUnits: { ...ran.metricUnits, ...Object.fromEntries(times.map(([name]) => [name, 'ms'])) },
     broken: visit.broken && stripControlCharacters(paths.shorten(visit.broken)),
     screenshots: visit.screenshots
       .slice(0, MAX_SCREENSHOTS)

@@ -40,6 +40,8 @@ export interface GoalInput {
   checks?: List<string | CheckInput>;
   holdouts?: List<string | HoldoutInput>;
   metrics?: List;
+  minimize?: string;
+  maximize?: string;
   criteria?: List | Record<string, string>;
   knownRed?: List;
   constraints?: List;

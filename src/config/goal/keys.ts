@@ -107,8 +107,18 @@ export const GOAL_KEYS = {
   },
   metrics: {
     value: (t) => t.listOf(t.metric()),
-    help: "targets for numbers in the checks’ output, such as 'score >= 92'",
+    help: "targets for numbers in the checks’ output, such as 'score >= 92' or 'ms <= 0.5x'",
     flags: [{ usage: '--metric <rule>', group: 'proof', repeatable: true }],
+  },
+  minimize: {
+    value: (t) => t.metricName(),
+    help: 'a metric to make as low as possible, until patience or the budget ends',
+    flags: [{ usage: '--minimize <name>', group: 'proof' }],
+  },
+  maximize: {
+    value: (t) => t.metricName(),
+    help: 'a metric to make as high as possible, until patience or the budget ends',
+    flags: [{ usage: '--maximize <name>', group: 'proof' }],
   },
   criteria: {
     value: (t) => t.criteria(),

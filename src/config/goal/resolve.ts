@@ -8,9 +8,11 @@ import {
   DEFAULT_SANDBOX,
   type Goal,
   holdoutAsCheck,
+  type Metric,
   STAGES,
 } from '../../core/goal/goal.ts';
 import { REVIEW_PATHS } from '../../core/goal/scope.ts';
+import { openEndedMetric } from '../../core/metrics/rule.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { shellQuote } from '../../core/shared/text.ts';
 import { requireServedPages } from './browser.ts';
@@ -68,6 +70,8 @@ export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goa
     checks = [],
     holdouts = [],
     metrics = [],
+    minimize,
+    maximize,
     criteria = [],
     knownRed = [],
     constraints = [],
@@ -102,7 +106,7 @@ export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goa
     ...roles,
     text,
     holdouts,
-    metrics,
+    metrics: [...resolveOpenEnded({ minimize, maximize }, roles), ...metrics],
     criteria: allCriteria,
     knownRed,
     constraints,
@@ -132,6 +136,24 @@ export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goa
     maxWaitMs: maxWait,
     sandbox: resolveSandbox(sandbox),
   };
+}
+
+function resolveOpenEnded(
+  { minimize, maximize }: Pick<Layer, 'minimize' | 'maximize'>,
+  { plan, fanout }: Roles,
+): Metric[] {
+  const name = minimize ?? maximize;
+  if (name === undefined) return [];
+  if (minimize && maximize)
+    throw new InputError(
+      'A goal can minimize or maximize one metric. Give the other a limit, as in --metric "NAME <= 1x".',
+    );
+  const way = minimize ? 'minimize' : 'maximize';
+  if (plan || fanout)
+    throw new InputError(
+      `--${way} tries one change at a time, so it cannot go with --${plan ? 'plan' : 'fanout'}. Give the metric a target instead.`,
+    );
+  return [openEndedMetric(name, way)];
 }
 
 function resolveSandbox(sandbox: Layer['sandbox']): Goal['sandbox'] {

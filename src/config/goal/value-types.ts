@@ -1,8 +1,8 @@
 // The validators that a row of the table of goal keys (keys.ts) can use for its value.
 import * as z from 'zod/mini';
-import { parseMetric } from '../../core/checks/metrics.ts';
 import { parseCriterion } from '../../core/goal/criteria.ts';
 import { type Criterion, DEFAULT_SANDBOX, type Metric, type SandboxSettings } from '../../core/goal/goal.ts';
+import { parseMetric, parseMetricName } from '../../core/metrics/rule.ts';
 import { table } from '../parse/table.ts';
 import {
   amount,
@@ -37,7 +37,14 @@ function ladder(): Validator<string[]> {
 }
 
 function metric(): Validator<Metric> {
-  return scalar('a name, a comparison and a number, such as "score >= 92"', parseMetric);
+  return scalar(
+    'a name, a comparison and a number, such as "score >= 92", "ms <= 0.5x" or "count(TODO, src) == 0"',
+    parseMetric,
+  );
+}
+
+function metricName(): Validator<string> {
+  return scalar('the name of a metric without a target, such as "ms" or "size(dist/app.js)"', parseMetricName);
 }
 
 /** Lines such as "AC-1: Empty input is an error", or tables from id to text. */
@@ -87,6 +94,7 @@ export const VALUE_TYPES = {
   listOf,
   mcpServers,
   metric,
+  metricName,
   oneOf,
   planMode,
   sandbox,

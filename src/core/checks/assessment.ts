@@ -1,19 +1,23 @@
 import { affectedCriteria } from '../goal/criteria.ts';
 import { type Check, type Goal, STAGES } from '../goal/goal.ts';
+import type { MetricReading } from '../journal/checkpoint.ts';
+import { metricFailure } from '../metrics/describe.ts';
+import { metricsScore, readMetrics } from '../metrics/readings.ts';
 import { type CheckScore, type ScoreContext, scoreCheck } from './check-score.ts';
 import { testId } from './findings.ts';
-import { metricFailures, metricGap } from './metrics.ts';
 import type { CheckResult, Failure } from './result.ts';
 
 /**
  * Compared from left to right, and lower is better. The parts are: stages not passed, missing passes, newly passing
- * tests (negated), failing checks, other failures, and the gap of the metrics.
+ * tests (negated), failing checks, other failures, and then those of the metrics.
  */
 export type Score = readonly number[];
 
 export interface Assessment {
   /** Every check ran and passes, and every metric holds. Checks that need judgement are left to a person. */
   green: boolean;
+  /** Every check ran and passes, whatever the metrics are. */
+  checksPass: boolean;
   /** Only tests that the change added fail. */
   unfinished: boolean;
   score: Score;
@@ -21,6 +25,7 @@ export interface Assessment {
   /** Failures of the checks that need judgement. */
   forJudgement: Failure[];
   excused: string[];
+  metrics: MetricReading[];
 }
 
 export function compareScores(a: Score, b: Score): number {
@@ -33,16 +38,24 @@ export function assess(scoring: ScoreContext, results: readonly CheckResult[]): 
   const all = results.map((result) => scoreCheck(scoring, result));
   const scores = all.filter(({ check }) => !check.judgement);
   const checkFailures = scores.flatMap((checkScore) => toFailures(goal, checkScore));
-  // A metric from a stage that did not run is not reported to the agent yet.
   const allRan = results.length === goal.checks.length;
-  const missed = metricFailures(goal.metrics, results).filter(({ actual }) => allRan || actual !== undefined);
+  const checksPass = allRan && checkFailures.length === 0;
+  const metrics = readMetrics(scoring, results);
+  const missed = goal.metrics.flatMap((metric, at) => {
+    const reading = metrics[at] as MetricReading;
+    // The agent is not yet told of a metric whose stage did not run, or which waits for the checks to be sampled.
+    const isKnown = reading.value === undefined ? allRan : checksPass || reading.noise?.samples !== 0;
+    return isKnown && !reading.holds ? metricFailure(metric, reading) : [];
+  });
   return {
-    green: allRan && checkFailures.length === 0 && missed.length === 0,
+    green: checksPass && missed.length === 0,
+    checksPass,
     unfinished:
       checkFailures.length > 0 && scores.every(({ findings, unfinished }) => unfinished || findings.length === 0),
-    score: [...checksScore(scores), metricGap(goal.metrics, results)],
+    score: [...checksScore(scores), ...metricsScore(goal.metrics, metrics)],
     failures: [...checkFailures, ...missed],
     forJudgement: all.filter(({ check }) => check.judgement).flatMap((checkScore) => toFailures(goal, checkScore)),
+    metrics,
     excused: all.flatMap(({ excused }) => excused.map(testId)),
   };
 }

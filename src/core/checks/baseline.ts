@@ -2,19 +2,18 @@
 
 import { uncoveredCriteria } from '../goal/criteria.ts';
 import type { Check } from '../goal/goal.ts';
-import { greenAtStart } from '../journal/selectors.ts';
+import { greenAtStart, headOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
+import { metricWarnings } from '../metrics/start.ts';
 import { formatList } from '../shared/text.ts';
 import { testId } from './findings.ts';
 import { excusedTests, unusedGlobs, whyNotExcusable } from './known-red.ts';
-import { metricValue } from './metrics.ts';
 
 /** Reasons to doubt that the checks will show the goal to be met. */
 export function baselineWarnings(state: RunState): string[] {
   const { goal } = state.spec;
   const { baseline = [] } = state.work;
   const uncovered = uncoveredCriteria(goal, baseline).map(({ id }) => id);
-  const unread = goal.metrics.filter((metric) => metricValue(metric, baseline) === undefined).map(({ name }) => name);
   const unused = unusedGlobs(goal.knownRed, baseline).map((glob) => `"${glob}"`);
   const otherGates: string[] = [];
   if (goal.verifier !== null) otherGates.push('the verifier');
@@ -29,7 +28,7 @@ export function baselineWarnings(state: RunState): string[] {
     );
   }
   if (uncovered.length > 0) warnings.push(`No test or check covers ${formatList(uncovered, 20)}.`);
-  if (unread.length > 0) warnings.push(`No check’s output gives a value for ${formatList(unread)} yet.`);
+  warnings.push(...metricWarnings(scoreContextOf(state, headOf(state))));
   if (unused.length > 0) warnings.push(`No test that fails at the start matches the known-red ${formatList(unused)}.`);
   return warnings;
 }

@@ -1,5 +1,6 @@
 import type { Check, Goal } from '../goal/goal.ts';
 import type { TreeChange } from '../goal/scope.ts';
+import type { MetricContext } from '../metrics/samples.ts';
 import type { Finding, TestCase } from './findings.ts';
 import { excusedTests, whyStillFailing } from './known-red.ts';
 import {
@@ -14,7 +15,7 @@ import {
 import { findingWeight } from './unparsed-output.ts';
 
 /** What a checkpoint's results are measured against. */
-export interface ScoreContext {
+export interface ScoreContext extends MetricContext {
   goal: Goal;
   /** The baseline, and the results of the best checkpoint so far. */
   start: readonly CheckResult[];

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Checkpoint, Ranking } from '../journal/checkpoint.ts';
 import { bestOf, headOf, resultsOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
+import { hasProvenGain } from '../metrics/open-ended.ts';
 import { bestHasFeatures } from '../run/subruns/plan.ts';
 import type { Score } from './assessment.ts';
 import { type Assessment, assess, compareScores } from './assessment.ts';
@@ -20,6 +21,8 @@ export type ProofConclusion = Pick<Ranking, 'refusal' | 'setback' | 'concerns'> 
 
 const UNCHECKED: Assessment = {
   green: false,
+  checksPass: false,
+  metrics: [],
   unfinished: false,
   score: [],
   failures: [],
@@ -31,7 +34,7 @@ const UNCHECKED: Assessment = {
 export function rankCheckpoint(state: RunState, assessed: Assessment | undefined, concluded: ProofConclusion): Ranking {
   const { failures: ofProof = [], ...conclusion } = concluded;
   const head = headOf(state);
-  const { green, unfinished, score, excused, ...assessment } = assessed ?? UNCHECKED;
+  const { green, unfinished, score, excused, metrics, ...assessment } = assessed ?? UNCHECKED;
   const before = state.work.checkpoints.slice(0, -1).findLast(({ judgement }) => judgement && !judgement.refusal);
   const failures = [...assessment.failures, ...ofProof];
   const keys = new Set(failures.map(failureKey));
@@ -46,7 +49,8 @@ export function rankCheckpoint(state: RunState, assessed: Assessment | undefined
     best !== undefined &&
     best.setback !== 'features' &&
     bestHasFeatures(state);
-  let order = breaksFeature ? 1 : compareScores(score, best?.score ?? score);
+  const isNoGain = conclusion.setback === 'no-gain' || (hasProvenGain(state) && !conclusion.proven);
+  let order = breaksFeature || isNoGain ? 1 : compareScores(score, best?.score ?? score);
   if (order === 0 && hasOldFailureReturned(state, signature)) order = 1;
   const ranking: Ranking = {
     ...conclusion,
@@ -55,6 +59,7 @@ export function rankCheckpoint(state: RunState, assessed: Assessment | undefined
     unfinished,
     score,
     excused,
+    ...(metrics.length > 0 && { metrics }),
     rank: conclusion.refusal ? 'refused' : rankFromOrder(order),
     progress: false,
     failures: failures.slice(0, FAILURES_KEPT),
@@ -76,7 +81,7 @@ export function isAsGoodAsBest(state: RunState, score: Score): boolean {
  * agent's own tests.
  */
 function hasHiddenProgress(state: RunState, before: Ranking | undefined, now: Ranking): boolean {
-  if (!before || now.refusal || now.fixed === 0 || now.broke.length > 0) return false;
+  if (!before || now.refusal || now.setback === 'no-gain' || now.fixed === 0 || now.broke.length > 0) return false;
   if (compareScores(now.score, before.score) > 0) return false;
   if (now.green) return before.unfinished;
   // A log that prints a metric changes with every value, and the score already shows whether the metric improved.

@@ -13,6 +13,8 @@ export interface CheckResult extends ParsedOutput {
   /** How often the command ran: more than once for a suspected flake, or within a retry window. */
   runs: number;
   metrics: Record<string, number>;
+  /** The units that the check printed with its metrics. */
+  metricUnits?: Record<string, string>;
   /** The metrics for which the check printed different values, with the first of those values. */
   metricConflicts?: Record<string, string[]>;
   /** A program that the check needs and that is not installed. */

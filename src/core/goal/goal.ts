@@ -45,6 +45,12 @@ export interface Metric {
   name: string;
   comparison: MetricOperator;
   target: number;
+  /** The unit of the target, as `core/metrics/units.ts` spells it. */
+  unit?: string;
+  /** The target is a multiple of the value at the start. */
+  relative?: true;
+  /** The run goes on after the target is met, for as long as it finds gains. */
+  openEnded?: true;
 }
 
 export interface Criterion {

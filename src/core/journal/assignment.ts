@@ -54,6 +54,8 @@ export interface LoopInfo {
   daily: LoopAndTotal<DailyCaps>;
   timezone?: string;
   claims: ClaimRequest[];
+  /** The loop's last run that wrote a report: when it began, and the commit that it saw. */
+  lastReport?: { at: number; commit: string };
   /** Equal for all loops that would deliver code for this item, so that only one of them does. */
   matter?: string;
 }

@@ -103,6 +103,25 @@ export interface Ranking {
   fixed: number;
   broke: string[];
   excused: string[];
+  /** One for each of the goal's metrics. */
+  metrics?: MetricReading[];
+}
+
+/** Where a metric stands at one checkpoint. */
+export interface MetricReading {
+  /** For a noisy metric, the median of its samples. Without a value, `problem` says why. */
+  value?: number;
+  problem?: string;
+  unit?: string;
+  /** The value of the base. */
+  start?: number;
+  holds: boolean;
+  /** The metric's part in the score. */
+  gap: number;
+  /** For a noisy metric: the range of its samples. */
+  noise?: { samples: number; low: number; high: number };
+  /** For a noisy metric: its value divided by the base's, with the 95% confidence interval. */
+  change?: { ratio: number; low: number; high: number };
 }
 
 /** Whether a checkpoint with this ranking takes the place of the best one. */

@@ -9,7 +9,7 @@ import type { Checkpoint, Ranking } from './checkpoint.ts';
 import type { Child, ChildResult, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
 import type { Ending, EndingCause } from './ending.ts';
 import type { Evaluation, ProposedChange, Trial } from './experiment.ts';
-import type { SecretFinding, TreeFacts, Verdict } from './facts.ts';
+import type { Sample, SamplePair, SecretFinding, TreeFacts, Verdict } from './facts.ts';
 import type { CheckPurpose, Step } from './steps.ts';
 
 export interface Report {
@@ -85,11 +85,13 @@ export type RunEvent =
   | { type: 'confirmed'; knownRed: string[] }
   | { type: 'call-started'; turn: number; role: Role; agent: string }
   | { type: 'spent'; spend: Spend; model?: string; child?: string }
-  | { type: 'call-ended'; end: CallEnd; summary?: string; blocked?: string }
+  | { type: 'call-ended'; end: CallEnd; summary?: string; note?: string; blocked?: string }
   | { type: 'limited'; until: number; message: string }
   | { type: 'waited' }
   /** For a child's work, `notesGiven` says how many of the run's notes its agent had. */
   | { type: 'checkpointed'; checkpoint: Checkpoint; notesGiven?: number }
+  | { type: 'sampled'; tree: string; sample: Sample }
+  | { type: 'sampled-pair'; tree: string; against: string; pair: SamplePair }
   | { type: 'holdouts-ran'; tree: string; failed: number[] }
   /** Only in stored journals. The same facts now come in `facts-taken`. */
   | { type: 'new-tests-tried'; tree: string; failOnBase: string[] }

@@ -11,6 +11,10 @@ export interface TreeFacts {
   clean?: CheckResult[];
   /** Set after a resume: a person may have fixed something outside the tree, so failed checks should run again. */
   stale?: boolean;
+  /** The metrics in repeated runs of the checks on this tree. */
+  samples?: Sample[];
+  /** By another tree: samples of that one and of this one, taken in turns. */
+  pairs?: Record<string, SamplePair[]>;
   failedHoldouts?: number[];
   /** The results of a plan's passed features, by command, as the last feature's run saw them. */
   featuresSeen?: Record<string, CheckResult>;
@@ -36,6 +40,14 @@ export interface TreeFacts {
   silences?: number;
   /** The reasons for approval that a person has accepted. */
   waived?: ApprovalReason['kind'][];
+}
+
+/** The values of one run, by the metric's name. */
+export type Sample = Record<string, number>;
+
+export interface SamplePair {
+  before: Sample;
+  after: Sample;
 }
 
 export interface Verdict {

@@ -69,6 +69,10 @@ export function scoreContextOf(state: RunState, checkpoint: Checkpoint): ScoreCo
     goal: state.spec.goal,
     start: state.work.baseline ?? [],
     best: resultsOf(state, bestOf(state)) ?? [],
+    facts: state.work.facts,
+    baseTree: state.spec.origin.tree,
+    tree: checkpoint.tree,
+    bestCheckpoint: bestOf(state),
     changes: checkpoint.changes,
     touchesTests: checkpoint.changes.some(({ path }) => testKind(path) !== undefined),
   };

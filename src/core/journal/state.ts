@@ -132,8 +132,10 @@ export interface CallRecord {
   /** The run's working time when the call ended. */
   toMs?: number;
   end?: CallEnd;
-  /** The agent's last message. It is a note for the next turn, and never evidence. */
+  /** The start of the agent's last message. It is never evidence. */
   summary?: string;
+  /** What the agent left for the next turn. */
+  note?: string;
   /** The question of an agent that cannot continue. */
   blocked?: string;
   /** The index of the checkpoint that holds the call's work. */

@@ -20,6 +20,8 @@ export type Step =
   /** With `paths`, only those files are taken from `snapshot`. */
   | { kind: 'rewind'; cause: RewindCause; snapshot: Snapshot; paths?: string[] }
   | { kind: 'wait'; until: number }
+  /** Samples the metrics of a checkpoint's tree: alone, or in turns with those of another. */
+  | { kind: 'sample'; tree: string; against?: string }
   | { kind: 'holdouts' }
   | { kind: 'read-change' }
   | { kind: 'run-old-tests' }
@@ -75,6 +77,7 @@ export const STEPS: Record<Step['kind'], StepTraits> = {
   rewind: { title: 'Rolling back', deadline: 'always-finishes', needsWorktree: true, followsTurn: true },
   wait: { title: 'Waiting out a rate limit', deadline: 'paused' },
 
+  sample: { title: 'Sampling the metrics', deadline: 'grace', followsTurn: true, proof: true },
   holdouts: { title: 'Running the holdouts', deadline: 'grace', followsTurn: true, proof: true },
   'try-new-tests': { title: 'Trying the new tests', deadline: 'grace', followsTurn: true, proof: true },
   'read-change': { title: 'Reading the change', deadline: 'grace', followsTurn: true, proof: true },

@@ -16,7 +16,9 @@ export function nextRole(state: RunState): 'build' | 'repair' {
   const last = lastTurnCall(state);
   if (!last || (last.role === 'build' && (last.end?.kind !== 'done' || last.blocked))) return 'build';
   const head = headOf(state);
-  if (head.judgement?.unfinished) return 'build';
+  const { unfinished, failures = [] } = head.judgement ?? {};
+  const missesOnlyMetrics = failures.length > 0 && failures.every(({ kind }) => kind === 'metric');
+  if (unfinished || missesOnlyMetrics) return 'build';
   if (head.judgement?.setback === 'rejected') return factsOf(state, head).verdict?.missing ? 'build' : 'repair';
   return head.judgement?.green && !head.judgement.setback ? 'build' : 'repair';
 }

@@ -81,11 +81,12 @@ function outOfPatience(state: RunState, turns: readonly Turn[]): string | undefi
   return `Patience ran out: ${count(turns.length, 'turn')} in a row brought no improvement.`;
 }
 
-/** A regression gets one turn to be fixed, and more turns for as long as each fixes part of it. */
+/** A regression gets one turn to be fixed, and more turns for as long as each fixes part of it. A try at a gain that brought none has nothing to fix. */
 export function needsRollback(state: RunState): boolean {
   const head = headOf(state);
   const behind = ({ judgement }: Checkpoint): boolean => judgement?.rank === 'worse' || judgement?.rank === 'refused';
   if (!behind(head) || head.judgement?.progress) return false;
+  if (head.judgement?.setback === 'no-gain') return true;
   const since = state.work.checkpoints.findLastIndex((checkpoint) => !behind(checkpoint));
   const tries = state.agents.calls.filter(
     ({ end, checkpoint = -1 }) => checkpoint > since && (end?.kind === 'done' || end?.kind === 'cut'),

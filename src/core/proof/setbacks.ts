@@ -39,6 +39,11 @@ const TEXTS = {
     history: 'The checks passed once, and failed again on the same code.',
     advice: 'The checks passed by chance: what is listed below still fails now and then. Find out why, and fix that.',
   },
+  'no-gain': {
+    label: 'no gain',
+    progress: 'no gain over the best so far',
+    history: 'The checks passed, and it was no gain over the best so far.',
+  },
   rejected: {
     label: 'the verifier rejects it',
     progress: 'the checks pass, and the verifier rejects the change',

@@ -1,9 +1,10 @@
 // What was measured that supports a result of `met`.
 
-import { metricGap } from '../checks/metrics.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import { factsOf, greenAtStart } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
+import { readingsOf } from '../metrics/checkpoints.ts';
+import { describeGain } from '../metrics/describe.ts';
 import { count } from '../shared/units.ts';
 import { type Fixed, findFixed } from './reruns/fixed-tests.ts';
 import { newTestEvidence } from './reruns/new-tests.ts';
@@ -17,18 +18,19 @@ export function steadyFixes(state: RunState, checkpoint: Checkpoint): Fixed[] {
 
 /** One phrase for each kind of evidence. Empty if only someone's word can support the work. */
 export function supportsOf(state: RunState, checkpoint: Checkpoint): string[] {
-  const { goal, origin } = state.spec;
+  const { origin } = state.spec;
   const fixed = steadyFixes(state, checkpoint);
   const tests = fixed.filter(({ test }) => test).length;
   const checks = fixed.length - tests;
   const newTests = newTestEvidence(factsOf(state, checkpoint)).length;
-  const metrics = goal.metrics.filter((metric) => metricGap([metric], state.work.baseline ?? []) > 0).length;
+  const atStart = readingsOf(state, state.work.checkpoints[0] as Checkpoint);
+  const gains = readingsOf(state, checkpoint).filter((_, at) => !atStart[at]?.reading.holds);
   const holdouts = factsOf(state, origin).failedHoldouts?.length ?? 0;
   return [
     tests > 0 && `${count(tests, 'test')} went from red to green`,
     checks > 0 && `${count(checks, 'check')} went from red to green`,
     holdouts > 0 && `${count(holdouts, 'holdout')} went from red to green`,
-    metrics > 0 && `${count(metrics, 'metric')} reached ${metrics === 1 ? 'its target' : 'their targets'}`,
+    ...gains.map(({ metric, reading }) => describeGain(metric, reading)),
     newTests > 0 && `${count(newTests, 'new test')} ${newTests === 1 ? 'fails' : 'fail'} on the base`,
   ].filter((phrase) => phrase !== false);
 }

@@ -3,7 +3,6 @@
 
 import { scoreCheck } from '../checks/check-score.ts';
 import { type Finding, testId } from '../checks/findings.ts';
-import { metricGap } from '../checks/metrics.ts';
 import {
   type CheckResult,
   checkFindings,
@@ -13,12 +12,13 @@ import {
   testKey,
   testsNotCounted,
 } from '../checks/result.ts';
-import type { Check, Goal } from '../goal/goal.ts';
+import type { Check } from '../goal/goal.ts';
 import type { ChangeRefusal, ProtectedEdit } from '../journal/checkpoint.ts';
 import type { Concern } from '../journal/concern.ts';
 import type { EditedTest } from '../journal/reading.ts';
 import { factsOf, headOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
+import { COVERAGE_COMMAND, isAnyMetricWorse, measuresCoverage } from '../metrics/reruns.ts';
 import { describeEdit } from '../protect/describe-edit.ts';
 import { denyMatcher } from '../shared/globs.ts';
 import { formatList } from '../shared/text.ts';
@@ -42,11 +42,9 @@ interface Loss {
   testFile?: string;
 }
 
-/** Measured values differ from run to run, so a gap may grow by this share. A metric that is met gets no allowance. */
-const METRIC_NOISE = 0.25;
+/** A refusal needs a plain difference: this many times the range of the start's samples. */
+const NOISE_MARGIN = 3;
 
-const COVERAGE = /cov(erage|\b)|\b(c8|nyc)\b|mutation/i;
-const COVERAGE_METRIC = /cov|lines|branches|statements|functions|tests|mutation/i;
 const FORMATTER =
   /\b(prettier|biome|black|ruff|isort|gofmt|rustfmt|cargo fmt|dprint|clang-format|oxfmt|Code style issues|would reformat)\b/i;
 /** A type error about missing code is the test's real failure, and not a lint finding. */
@@ -120,8 +118,9 @@ function otherFailuresGained(state: RunState, edited: CheckResult, old: CheckRes
   );
   if (failures.length <= withEdits.findings.length) return [];
   const onlyCoverage =
-    failures.every(({ kind, message }) => kind === 'unread' && COVERAGE.test(`${without.check.run} ${message}`)) &&
-    without.missingPasses <= withEdits.missingPasses;
+    failures.every(
+      ({ kind, message }) => kind === 'unread' && COVERAGE_COMMAND.test(`${without.check.run} ${message}`),
+    ) && without.missingPasses <= withEdits.missingPasses;
   return onlyCoverage && onlyAddsTests(head.protectedEdits, edited, old) ? [] : failures;
 }
 
@@ -176,14 +175,11 @@ function metricsGainByEdits(state: RunState, edited: CheckResult[], old: CheckRe
   const { goal } = state.spec;
   const edits = headOf(state).protectedEdits;
   if (old.length < edited.length) return false;
-  if (metricGap(goal.metrics, old) <= metricGap(goal.metrics, edited) * (1 + METRIC_NOISE)) return false;
+  const scoring = scoreContextOf(state, headOf(state));
+  if (!isAnyMetricWorse(scoring, { change: edited, rerun: old, margin: NOISE_MARGIN })) return false;
   return !(
     measuresCoverage(goal) && edited.some((result) => onlyAddsTests(edits, result, resultFor(old, result.check)))
   );
-}
-
-function measuresCoverage({ metrics, checks }: Goal): boolean {
-  return checks.some(({ run }) => COVERAGE.test(run)) || metrics.every(({ name }) => COVERAGE_METRIC.test(name));
 }
 
 /** More tests are the honest way to meet a coverage threshold. */

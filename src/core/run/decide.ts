@@ -1,8 +1,7 @@
 import { areActionsFinished, beforeEnding } from '../actions/flow.ts';
-import { describeConflict } from '../checks/metrics.ts';
 import type { Ending } from '../journal/ending.ts';
 import type { Decision } from '../journal/events.ts';
-import { bestOf, endingOf, openStep } from '../journal/selectors.ts';
+import { bestOf, endingOf, headOf, openStep, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import type { Step } from '../journal/steps.ts';
 import { callsAgent, endWith, needsWorktree, rewindStep, roleOf } from '../journal/steps.ts';
@@ -10,7 +9,10 @@ import { agentFailure, limitEnding } from '../limits/agent-errors.ts';
 import { overBudget } from '../limits/budget.ts';
 import { nextRungEvent } from '../limits/roles.ts';
 import { needsRollback, stallReason } from '../limits/stall.ts';
-import { verifierDispute, workInSubmodules } from '../proof/escalation.ts';
+import { hasProvenGain, whySearchEnded } from '../metrics/open-ended.ts';
+import { whyMetricIsBroken } from '../metrics/start.ts';
+import { approvalRequest, verifierDispute, workInSubmodules } from '../proof/escalation.ts';
+import { provenEnding } from '../proof/met-ending.ts';
 import { withEndingNotes } from './ending-notes.ts';
 import { rulesOfKind } from './kinds/index.ts';
 import { adoptFeaturesStep } from './subruns/flow.ts';
@@ -45,17 +47,15 @@ function nextFor(state: RunState): Decision {
 function brokenCheck(state: RunState): string | undefined {
   const { goal } = state.spec;
   const result = state.work.baseline?.find(({ missingProgram, broken }) => (missingProgram ?? broken) !== undefined);
-  if (!result) return state.work.setupFailure ?? ambiguousMetric(state);
+  if (!result) return state.work.setupFailure ?? brokenMetric(state);
   if (result.broken) return `The check "${goal.checks[result.check]?.name}" cannot run. ${result.broken}`;
   return `The check "${goal.checks[result.check]?.name}" needs ${result.missingProgram}, which is not installed.`;
 }
 
-/** No agent can make the user's own check print one value, so none is paid to try. */
-function ambiguousMetric({ spec, work, agents }: RunState): string | undefined {
-  const metric = spec.goal.metrics.find((each) => describeConflict(each, work.baseline ?? []));
-  if (!metric || agents.calls.length > 0) return undefined;
-  const conflict = describeConflict(metric, work.baseline ?? []);
-  return `The metric ${metric.name} ${conflict}. Have the checks print it once, for example with \`| tail -1\`, or give the final value a name of its own.`;
+function brokenMetric(state: RunState): string | undefined {
+  if (!state.work.baseline || state.agents.calls.length > 0) return undefined;
+  const context = scoreContextOf(state, headOf(state));
+  return state.spec.goal.metrics.map((metric) => whyMetricIsBroken(context, metric)).find(Boolean);
 }
 
 /** Returns the step, or a step that must come before it, or the ending if a limit forbids it. */
@@ -63,13 +63,23 @@ function permitted(state: RunState, step: Step): Step {
   const ending = callsAgent(step)
     ? (agentFailure(state) ?? overBudget(state, step) ?? stalled(state, step) ?? limitEnding(state))
     : overBudget(state, step);
-  if (ending) return endWith(ending);
+  if (ending) return hasProvenGain(state) ? endWithBestGain(state, ending) : endWith(ending);
   if (callsAgent(step) && state.agents.rateLimit?.until !== undefined)
     return { kind: 'wait', until: state.agents.rateLimit.until };
 
   if (needsWorktree(step) && (!state.work.lease || state.work.lease.stale))
     return permitted(state, { kind: 'prepare' });
   return step.kind === 'turn' && needsRollback(state) ? rewindStep('rollback', bestOf(state)) : step;
+}
+
+/** For a goal without a target, a limit is the normal end. Its result is the best gain that passed the proof. */
+function endWithBestGain(state: RunState, limit: Ending): Step {
+  if (!headOf(state).judgement?.proven || headOf(state).tree !== bestOf(state).tree) {
+    const hasWorktree = state.work.lease && !state.work.lease.stale;
+    return hasWorktree ? rewindStep('rollback', bestOf(state)) : endWith(limit);
+  }
+  const met = provenEnding(state) as Ending;
+  return endWith(approvalRequest(state) ?? { ...met, reason: `${met.reason} ${whySearchEnded(limit)}` });
 }
 
 function stalled(state: RunState, step: Step): Ending | undefined {

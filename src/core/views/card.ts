@@ -9,6 +9,7 @@ import type { RunState } from '../journal/state.ts';
 import { roleOf, STEPS } from '../journal/steps.ts';
 import { agentFor } from '../limits/roles.ts';
 import type { ItemRef } from '../loops/item.ts';
+import { formatMetric } from '../metrics/rule.ts';
 import { oneLine } from '../shared/text.ts';
 import { buildRunResult, type RunActivity, type RunResult } from './result.ts';
 
@@ -106,7 +107,7 @@ export function buildCard(state: RunState, result: RunResult = buildRunResult(st
     agent: oneLine(currentAgent(state), 120),
     failing: editsCode ? bestOf(state).judgement?.failing : undefined,
     failingAtStart: editsCode ? state.work.checkpoints[0]?.judgement?.failing : undefined,
-    metric: unmetMetricText(result),
+    metric: unmetMetricText(state, result),
     budget: {
       turns: !editsCode || goal.plan || goal.fanout ? undefined : goal.budget.turns,
       tokens: goal.budget.tokens,
@@ -126,12 +127,11 @@ function currentAgent(state: RunState): string {
   return state.agents.calls.findLast((call) => call.role !== 'verify')?.agent ?? state.spec.goal.agent;
 }
 
-function unmetMetricText({ failures }: RunResult): string | undefined {
+function unmetMetricText({ spec }: RunState, { failures }: RunResult): string | undefined {
   const first = failures.every(({ kind }) => kind === 'metric') ? failures[0] : undefined;
   const { check, actual, expected = '' } = first ?? {};
-  // For a metric, `check` is the metric's name followed by `expected`, as in "score >= 90".
-  const name = check?.slice(0, -expected.length);
-  return actual && oneLine(`${name}${actual}, needs ${expected}`, 60);
+  const name = spec.goal.metrics.find((metric) => formatMetric(metric) === check)?.name;
+  return actual && oneLine(`${name} ${actual}, needs ${expected}`, 60);
 }
 
 function requestToPerson(state: RunState): Card['asks'] {

@@ -1,13 +1,13 @@
 // A run's checkpoints with their rankings, and its actions, as `pawl show --json` and the board show them.
 
 import { describeAction } from '../actions/rules.ts';
-import { metricValue } from '../checks/metrics.ts';
 import type { Failure } from '../checks/result.ts';
 import type { Action } from '../journal/action.ts';
-import type { Checkpoint, Ranking } from '../journal/checkpoint.ts';
+import type { Checkpoint, MetricReading, Ranking } from '../journal/checkpoint.ts';
 import type { Verdict } from '../journal/facts.ts';
-import { endingOf, factsOf, resultsOf } from '../journal/selectors.ts';
+import { endingOf, factsOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
+import { readingsOf } from '../metrics/checkpoints.ts';
 
 const FAILURES_KEPT = 20;
 
@@ -18,6 +18,9 @@ export interface CheckpointDetail
   failures: Failure[];
   refusal?: string;
   metrics: Record<string, number>;
+  /** For each noisy metric, the range of its samples. Absent if there is none. */
+  spreads?: Record<string, NonNullable<MetricReading['noise']>>;
+  units?: Record<string, string>;
   verdict?: Verdict;
 }
 
@@ -25,8 +28,13 @@ export function checkpointDetails(state: RunState): CheckpointDetail[] {
   return state.work.checkpoints.map((checkpoint, at) => {
     const { turn, cause, by, commit, touched, judgement } = checkpoint;
     const { rank, failing, fixed, broke, proven, setback, refusal, failures = [] } = judgement ?? {};
-    const results = resultsOf(state, checkpoint) ?? [];
-    const values = state.spec.goal.metrics.map((metric) => [metric.name, metricValue(metric, results)]);
+    const readings = readingsOf(state, checkpoint);
+    const byName = <Value>(pick: (reading: MetricReading) => Value | undefined): Record<string, Value> | undefined => {
+      const entries = readings
+        .map(({ metric, reading }) => [metric.name, pick(reading)])
+        .filter(([, value]) => value !== undefined);
+      return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+    };
     return {
       turn,
       cause,
@@ -42,7 +50,9 @@ export function checkpointDetails(state: RunState): CheckpointDetail[] {
       best: at === state.work.best,
       failures: failures.slice(0, FAILURES_KEPT),
       refusal: refusal?.reason,
-      metrics: Object.fromEntries(values.filter(([, value]) => value !== undefined)),
+      metrics: byName(({ value }) => value) ?? {},
+      spreads: byName(({ noise }) => noise),
+      units: byName(({ unit }) => unit),
       verdict: factsOf(state, checkpoint).verdict,
     };
   });

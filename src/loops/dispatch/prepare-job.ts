@@ -16,6 +16,7 @@ import type { InputError } from '../../core/shared/errors.ts';
 import { findOwnPost } from '../../forge/authors.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
 import { type PreparedRun, prepareRun } from '../../runs/lifecycle/prepare-run.ts';
+import { readLastReportStart } from '../../store/tables/loop-runs.ts';
 import { readLoop } from '../../store/tables/loops.ts';
 import { onFleet, openProjectForge, toLoopKey } from '../project.ts';
 import { findStartPoint, type StartPoint } from './base-commit.ts';
@@ -119,7 +120,9 @@ async function buildAssignment(
   claims: ClaimRequest[],
 ): Promise<Omit<Assignment, 'job' | 'brief'>> {
   const { daily, timezone } = project.catalog.shared;
-  const { memory } = await project.store.withRetry((db) => readLoop(db, toLoopKey(project, loop.name)));
+  const key = toLoopKey(project, loop.name);
+  const { memory } = await project.store.withRetry((db) => readLoop(db, key));
+  const lastReport = await project.store.withRetry((db) => readLastReportStart(db, key));
   return {
     level,
     permits: loop.permits,
@@ -136,6 +139,7 @@ async function buildAssignment(
       memory,
       timezone,
       claims,
+      lastReport,
       daily: { loop: loop.daily, all: daily },
       matter: dedupeKeyOf(loop, level, work.items[0] as Item, work.branch),
     },
@@ -155,6 +159,8 @@ function buildGoalKeys(
       verifierSkill: undefined,
       repair: undefined,
       holdouts: [],
+      minimize: undefined,
+      maximize: undefined,
       plan: false,
       fanout: 1,
       agent: keys.reporter ?? keys.agent,

@@ -24,6 +24,8 @@ import { inputSections, resolveMcpServers } from './agent-inputs.ts';
 import { confineAgent } from './confinement/agent.ts';
 import type { ToolsSocket } from './tools-socket.ts';
 
+const NOTE_CHARACTERS = 1500;
+
 export interface AgentRequest {
   turn: number;
   role: Role;
@@ -189,13 +191,19 @@ function recorder(
   };
 }
 
+/** An agent is asked to end its message with the note. */
+function endOf(note: string): string {
+  return note.length <= NOTE_CHARACTERS ? note : `…${note.slice(1 - NOTE_CHARACTERS).replace(/^[\udc00-\udfff]/, '')}`;
+}
+
 async function recordEnd(
   { journal, store, mask }: RunContext,
   spec: string,
   role: Role,
-  { end, answer, summary }: AgentReply,
+  { end, answer, summary, lastLines }: AgentReply,
 ): Promise<void> {
-  const question = isEditingRole(role) ? (answer as { blocked?: unknown } | undefined)?.blocked : undefined;
+  const { blocked: question, note: given } = (isEditingRole(role) && (answer as Record<string, unknown>)) || {};
+  const note = stripControlCharacters(mask((typeof given === 'string' ? given : (summary ?? lastLines)) ?? '')).trim();
   const tidy = (text: string, limit: number): string => clip(stripControlCharacters(mask(text)).trim(), limit);
   const blocked = question === true ? 'It gave no reason.' : question;
   const maskedEnd = 'message' in end ? { ...end, message: mask(end.message) } : end;
@@ -203,6 +211,7 @@ async function recordEnd(
     type: 'call-ended',
     end: maskedEnd,
     summary: summary && tidy(summary, 600),
+    note: (isEditingRole(role) && endOf(note)) || undefined,
     blocked: typeof blocked === 'string' && blocked.trim() !== '' ? tidy(blocked, 2000) : undefined,
   });
   if (maskedEnd.kind !== 'rate-limit') return;

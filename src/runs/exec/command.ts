@@ -5,6 +5,7 @@ import type { Finding } from '../../core/checks/findings.ts';
 import { type CheckResult, checkFindings } from '../../core/checks/result.ts';
 import { describeIgnored } from '../../core/diagnosis/causes.ts';
 import type { BrowserCheck } from '../../core/goal/browser.ts';
+import { parseBuiltIn } from '../../core/metrics/built-in.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { isInside } from '../../core/shared/paths.ts';
 import { clip } from '../../core/shared/text.ts';
@@ -86,7 +87,7 @@ function runLogged(
           ),
           isSetup: kind === 'setup',
           timeoutMs: timeoutMs ?? goal.checkTimeoutMs,
-          metrics: kind === 'check' ? goal.metrics.map((metric) => metric.name) : [],
+          metrics: kind === 'check' ? goal.metrics.map(({ name }) => name).filter((name) => !parseBuiltIn(name)) : [],
         });
       const result = browser
         ? await (await import('./browser.ts')).runBrowserCheck(context, browser, { root, cwd, scratch, name, run })

@@ -3,7 +3,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { CheckResult } from '../../core/checks/result.ts';
-import type { Check } from '../../core/goal/goal.ts';
 import { factsOf, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { WHOLE_RERUNS } from '../../core/proof/reruns/limits.ts';
@@ -14,7 +13,7 @@ import { awakeMs } from '../../process/clock.ts';
 import { realPath } from '../../workspace/files.ts';
 import { setFiles } from '../../workspace/worktrees/contents.ts';
 import type { PreparedWorktree, RerunHistory, RunContext, StepContext } from '../context.ts';
-import { runCommand } from './command.ts';
+import { runGoalCheck } from './goal-check.ts';
 import { type FileEdits, narrowTests, writeFileEdits } from './narrow-tests.ts';
 import { inCleanCheckout, setUpAgain } from './worktrees.ts';
 
@@ -142,17 +141,14 @@ async function runChecks(step: StepContext, prepared: PreparedWorktree, request:
   const { state } = step.context.journal;
   const results: CheckResult[] = [];
   for (const check of request.checks) {
-    const { run, report } = state.spec.goal.checks[check] as Check;
-    const result = await runCommand(step, prepared, {
-      kind: 'check',
-      command: run,
-      folder: state.spec.origin.folder,
+    const result = await runGoalCheck(step, prepared, {
+      state,
+      index: check,
       log: `turn-${headOf(state).turn}-${request.purpose}`,
       shared: true,
-      report,
       timeoutMs: request.timeoutMs,
     });
-    results.push(request.width === 'all' ? { ...result, check } : withoutCoverageFailure({ ...result, check }));
+    results.push(request.width === 'all' ? result : withoutCoverageFailure(result));
   }
   return results;
 }

@@ -11,7 +11,7 @@ import { inheritedResult } from '../../core/run/subruns/passed-features.ts';
 import { awakeMs } from '../../process/clock.ts';
 import type { PreparedWorktree, StepContext } from '../context.ts';
 import { checkWithServices } from '../services/use.ts';
-import { runCommand } from './command.ts';
+import { runGoalCheck } from './goal-check.ts';
 
 export interface SuiteRun extends RetryRules {
   /** The name of the checks' logs. */
@@ -35,16 +35,8 @@ async function runStages(step: StepContext, prepared: PreparedWorktree, run: Sui
     if (!(run.allStages && check.stage !== 'live') && !stageIsOpen(scoring, check, results)) break;
     const once = async (): Promise<CheckResult> => {
       const own = state.spec.goal.checks.length > 1 ? `${run.log}-${index + 1}` : run.log;
-      const command = {
-        kind: 'check',
-        command: check.run,
-        folder: state.spec.origin.folder,
-        log: check.held ? `${run.log}-features` : own,
-        shared: check.held,
-        report: check.report,
-        browser: check.browser,
-      } as const;
-      const result = { ...(await runCommand(step, prepared, command)), check: index };
+      const log = check.held ? `${run.log}-features` : own;
+      const result = await runGoalCheck(step, prepared, { state, index, log, shared: check.held });
       const start = resultFor(scoring.start, index);
       return withRetriedFixesFailed(start, withParentsListed(start, withPassesListed(start, result)));
     };

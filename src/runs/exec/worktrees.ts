@@ -90,7 +90,7 @@ export async function updatePackages(step: StepContext): Promise<string | undefi
 }
 
 /** What a worktree is used for. A plan's start-up script runs only for `agent` and `features`. */
-type Purpose = 'agent' | 'features' | 'checks' | 'reruns' | 'holdouts' | 'verifier' | 'diagnosis';
+type Purpose = 'agent' | 'features' | 'checks' | 'reruns' | 'samples' | 'holdouts' | 'verifier' | 'diagnosis';
 
 export type WorktreeResult =
   { prepared: PreparedWorktree; carried: string[]; done: Installation['done'] } | { failure: string };

@@ -1,6 +1,5 @@
 // The parts of a prompt that state the goal. Holdouts appear in none of them.
 
-import { formatMetric } from '../../core/checks/metrics.ts';
 import { resultFor } from '../../core/checks/result.ts';
 import { hasUnreproducedFailure } from '../../core/forge/ci/reproduction.ts';
 import { describeBrowserCheck } from '../../core/goal/browser.ts';
@@ -9,6 +8,7 @@ import { splitMemory } from '../../core/loops/history/memory.ts';
 import { untrustedMarker } from '../../core/loops/template.ts';
 import { count, formatDuration } from '../../core/shared/units.ts';
 import { bullets, section } from './markdown.ts';
+import { describeMetricRule } from './metrics.ts';
 
 const NOTE_CHARACTERS = 160_000;
 
@@ -61,7 +61,7 @@ export function checkList(state: RunState): string {
     const what = browser ? `"${name}": ${describeBrowserCheck(browser)}` : `\`${run}\``;
     return `${what}${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`;
   });
-  const metrics = goal.metrics.map((metric) => `their output must show ${formatMetric(metric)}`);
+  const metrics = goal.metrics.map(describeMetricRule);
   const where = origin.folder && `they run in \`${origin.folder}\`, and all paths here are from the repository's root`;
   const held = goal.checks.some((check) => check.held) && 'the checks of the features that have passed';
   return bullets([...checks, held, ...metrics, where]);

@@ -15,6 +15,7 @@ export function reportPrompt(state: RunState, howToAnswer: string): string {
     `You are writing a report for a person. This is a throwaway checkout: read it and run things as you like. Nothing that you edit is kept. ${editing} Nobody is watching, and nobody can answer a question.`,
     ...goalSections(state),
     ...adviceSections(state),
+    timeSection(state),
     checkResults(state),
     section('Actions', ...actions(assignment)),
     section(
@@ -27,6 +28,28 @@ export function reportPrompt(state: RunState, howToAnswer: string): string {
         '`actions`: a list, often empty, of objects with `kind`, `target` (the id of the item), `title`, `body` and `values` (a list of strings). Leave empty what an action does not use',
       ]),
     ),
+  );
+}
+
+/** Without these, an agent can only guess what "new" or "since the last report" means. */
+function timeSection({ spec, time }: RunState): string {
+  const { loop } = spec.assignment ?? {};
+  const { base } = spec.origin;
+  const last = loop?.lastReport;
+  const when = (at: number): string =>
+    new Date(at)
+      .toLocaleString('sv', { timeZone: loop?.timezone, timeZoneName: 'longOffset' })
+      .replace('GMT', 'UTC')
+      .replace('−', '-');
+  const since =
+    last?.commit === base ? 'There is no new commit.' : `\`git log ${last?.commit}..HEAD\` lists what is new.`;
+  return section(
+    'Time',
+    `It is ${when(time.createdAt)}, and this checkout is at commit ${base}.`,
+    loop &&
+      (last
+        ? `This loop’s last report was made at ${when(last.at)}, at commit ${last.commit}. ${since}`
+        : 'This is the loop’s first report.'),
   );
 }
 

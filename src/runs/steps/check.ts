@@ -4,6 +4,7 @@ import { headOf } from '../../core/journal/selectors.ts';
 import type { CheckPurpose, Step } from '../../core/journal/steps.ts';
 import { undoCheckEdits } from '../../workspace/worktrees/contents.ts';
 import type { PreparedWorktree, StepContext } from '../context.ts';
+import { withSourceMeasures } from '../exec/source-measures.ts';
 import { runSuite } from '../exec/suite.ts';
 import { agentWorktree, inCleanCheckout, updatePackages } from '../exec/worktrees.ts';
 
@@ -21,7 +22,8 @@ export async function check(step: StepContext, { purpose, snapshot }: Extract<St
       allStages: purpose === 'restored',
       ...retryRules(state, purpose),
     });
-    return { results, leftovers: (await undoCheckEdits(prepared.worktree, snapshot.tree)).slice(0, LEFTOVERS_KEPT) };
+    const leftovers = (await undoCheckEdits(prepared.worktree, snapshot.tree)).slice(0, LEFTOVERS_KEPT);
+    return { results: await withSourceMeasures(step.context, snapshot.tree, results), leftovers };
   };
   const outcome =
     purpose === 'turn' ? await inWorktree(step, run) : await inCleanCheckout(step, snapshot, 'checks', run);

@@ -32,6 +32,7 @@ const HANDLERS: { [Kind in Step['kind']]: StepHandler<Kind> } = {
   checkpoint,
   rewind,
   wait,
+  sample: async (context, step) => (await import('./proof/sample.ts')).sample(context, step),
   holdouts,
   scan,
   verify,

@@ -129,7 +129,7 @@ export async function pickWinner(step: StepContext): Promise<void> {
   const entries = await Promise.all(
     passingCandidates(state).map(async (child) => ({
       child,
-      patch: await readablePatch(repository, state.spec.origin.tree, child.result.tree),
+      patch: await readablePatch(repository, state.spec.origin.tree, child.result.tree, ['--find-renames']),
     })),
   );
   const prompt: AgentRequest['prompt'] = ({ howToAnswer }) => judgePrompt(state, entries, howToAnswer);

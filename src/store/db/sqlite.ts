@@ -38,7 +38,7 @@ function versionNumber(version: string): number {
   return major * 1_000_000 + minor * 1000 + patch;
 }
 
-function loadSqlite(): new (file: string) => Database {
+export function loadSqlite(): new (file: string) => Database {
   // Some versions of Node announce that the module is experimental, which is nothing that a user can act on.
   const { emitWarning } = process;
   process.emitWarning = (): void => {};

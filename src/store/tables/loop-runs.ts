@@ -3,6 +3,7 @@
 
 import { sql } from 'kysely';
 import type { Account } from '../../core/journal/agent.ts';
+import type { LoopInfo } from '../../core/journal/assignment.ts';
 import type { CreatedEvent } from '../../core/journal/events.ts';
 import type { LoopAndTotal, Spent } from '../../core/loops/daily-budget.ts';
 import type { LoopRunUpdate } from '../../core/loops/history/projection.ts';
@@ -195,14 +196,24 @@ export async function findLastReport(db: Db, { project, loop }: LoopKey): Promis
   return rows.filter(({ outcome }) => outcome === 'reported').sort((a, b) => b.created_at - a.created_at)[0]?.id;
 }
 
+/** When the loop's last report was begun, and on which commit. */
+export async function readLastReportStart(db: Db, key: LoopKey): Promise<LoopInfo['lastReport']> {
+  const run = await findLastReport(db, key);
+  const created = run === undefined ? undefined : await readCreation(db, run);
+  return created && { at: created.at, commit: created.origin.base };
+}
+
 /** The accounts that paid for the loop's latest run. Empty if the loop has had no run. */
 export async function readLastAccounts(db: Db, { project, loop }: LoopKey): Promise<Record<string, Account>> {
   const runs = db.selectFrom('loop_runs').select('run').where('project', '=', project).where('loop', '=', loop);
   const latest = await runs.orderBy('at', 'desc').limit(1).executeTakeFirst();
-  if (!latest) return {};
-  const events = db.selectFrom('events').select('entry').where('run', '=', latest.run);
+  return (latest && (await readCreation(db, latest.run))?.accounts) ?? {};
+}
+
+async function readCreation(db: Db, run: string): Promise<(CreatedEvent & { at: number }) | undefined> {
+  const events = db.selectFrom('events').select('entry').where('run', '=', run);
   const first = await events.where('position', '=', 0).executeTakeFirst();
-  return first ? (JSON.parse(first.entry) as CreatedEvent).accounts : {};
+  return first && JSON.parse(first.entry);
 }
 
 /** How many of a loop's runs have one status, and what they cost together. */

@@ -159,8 +159,13 @@ export function commitTree(
 }
 
 /** A patch for a reviewer. It also shows source files that git takes for binary. */
-export async function readablePatch(repository: Repository, from: string, to: string): Promise<string> {
-  const patch = (await patchBetween(repository, from, to)).toString();
+export async function readablePatch(
+  repository: Repository,
+  from: string,
+  to: string,
+  options: readonly string[] = [],
+): Promise<string> {
+  const patch = (await patchBetween(repository, from, to, options)).toString();
   if (!splitPatchByFile(patch).some(mayHideText)) return patch;
-  return withHiddenText(patch, (await patchBetween(repository, from, to, ['--text'])).toString());
+  return withHiddenText(patch, (await patchBetween(repository, from, to, [...options, '--text'])).toString());
 }

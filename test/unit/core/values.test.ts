@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { mergeRetry, suspectsFlake } from '../../../src/core/checks/flaky.ts';
-import { parseMetric } from '../../../src/core/checks/metrics.ts';
 import { affectedCriteria, uncoveredCriteria } from '../../../src/core/goal/criteria.ts';
 import { inScope } from '../../../src/core/goal/scope.ts';
 import { readVerdict } from '../../../src/core/proof/verifier-answer.ts';
@@ -23,9 +22,6 @@ test.each([
   [parseDollars, '0.50 USD', 0.5],
   [parseDollars, '€5', undefined],
   [formatDuration, 5_400_000, '1h30m'],
-  [parseMetric, 'lcp<1.8', { name: 'lcp', comparison: '<', target: 1.8 }],
-  [parseMetric, 'score ≥ 92%', { name: 'score', comparison: '>=', target: 92 }],
-  [parseMetric, 'score is high', undefined],
 ])('%o reads %j as %j', (read, text, value) => {
   expect(read(text)).toEqual(value);
 });

@@ -1,14 +1,15 @@
 // The lines that describe a run's progress, event by event. The live display, the plain display and `pawl show` all
 // print these lines.
 
-import { formatMetric, metricValue } from '../../../core/checks/metrics.ts';
 import { type CallEnd, isEditingRole, type Role } from '../../../core/journal/agent.ts';
 import type { Checkpoint, Ranking } from '../../../core/journal/checkpoint.ts';
 import type { JournalEntry } from '../../../core/journal/events.ts';
 import { kindOf } from '../../../core/journal/run-kind.ts';
-import { headOf, resultsOf } from '../../../core/journal/selectors.ts';
+import { headOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { checksMs } from '../../../core/limits/budget.ts';
+import { readingsOf } from '../../../core/metrics/checkpoints.ts';
+import { describeReading } from '../../../core/metrics/describe.ts';
 import { isOpen } from '../../../core/proof/concerns/list.ts';
 import { SETBACKS } from '../../../core/proof/setbacks.ts';
 import { formatList, oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
@@ -82,7 +83,7 @@ export function progressLines(entry: JournalEntry, state: RunState, style: Style
       if (entry.verdict.verdict !== 'reject') return [];
       return entry.verdict.reasons.flatMap((reason) => note(`✗ ${oneLine(reason, 300)}`));
     case 'judged':
-      return rankingLines(entry.judgement, state, style);
+      return [...metricLines(state), ...rankingLines(entry.judgement, state, style)];
     default:
       return viewOfKind(state).eventLines(entry, state, style);
   }
@@ -110,6 +111,15 @@ function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: S
   return lines.map((line) => row('', line));
 }
 
+/** At the start, a metric that is missed is listed among the failures. */
+function metricLines(state: RunState): string[] {
+  const head = headOf(state);
+  if (head.cause !== 'turn' || head.touched.length === 0 || head.judgement?.refusal) return [];
+  return readingsOf(state, head).map(({ metric, reading }) =>
+    row('', stripControlCharacters(`${metric.name}: ${describeReading(metric, reading)}`)),
+  );
+}
+
 function rankingLines(ranking: Ranking, state: RunState, style: Style): string[] {
   const { cause, touched } = headOf(state);
   const { refusal, setback, failures, failing, green, proven, excused } = ranking;
@@ -127,20 +137,12 @@ function rankingLines(ranking: Ranking, state: RunState, style: Style): string[]
   if (proven) return [row('', style.green('the proof passed'))];
   if (cause === 'rollback' || (cause === 'turn' && touched.length === 0)) return [];
   if (setback) return [row('', style.yellow(SETBACKS[setback].progress))];
-  return [row('', green ? 'the checks pass' : scoreText(ranking, state, style))];
+  return [row('', green ? 'the checks pass' : scoreText(ranking, style))];
 }
 
-function scoreText(
-  { failing, failures, fixed, broke, rank, unfinished, progress }: Ranking,
-  state: RunState,
-  style: Style,
-): string {
-  const results = resultsOf(state, headOf(state)) ?? [];
+function scoreText({ failing, failures, fixed, broke, rank, unfinished, progress }: Ranking, style: Style): string {
   const parts = [`${count(failing, 'failure')} left`];
   if (unfinished) parts.push('all in new tests');
-  for (const metric of state.spec.goal.metrics) {
-    parts.push(`${metricValue(metric, results) ?? 'no value'} for ${stripControlCharacters(formatMetric(metric))}`);
-  }
   if (progress && fixed > 0) {
     // When output could not be parsed, pawl only knows that the output changed.
     const hasUnparsedOutput = failures.some(({ kind }) => kind === 'unread');

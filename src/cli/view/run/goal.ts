@@ -1,6 +1,6 @@
-import { formatMetric } from '../../../core/checks/metrics.ts';
 import { kindOf } from '../../../core/journal/run-kind.ts';
 import type { RunState } from '../../../core/journal/state.ts';
+import { formatMetric } from '../../../core/metrics/rule.ts';
 import { isUnprotected } from '../../../core/protect/patterns.ts';
 import { formatList, oneLine } from '../../../core/shared/text.ts';
 import { count, formatCount, formatDollars, formatDuration } from '../../../core/shared/units.ts';

@@ -1,10 +1,12 @@
-import { formatMetric, metricValue } from '../../checks/metrics.ts';
 import { countTests } from '../../checks/result.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import { factsOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { checkStep } from '../../journal/steps.ts';
+import { readingsOf } from '../../metrics/checkpoints.ts';
+import { describeValue } from '../../metrics/describe.ts';
+import { formatMetric } from '../../metrics/rule.ts';
 import { formatList } from '../../shared/text.ts';
 import { count } from '../../shared/units.ts';
 import type { GateEvidence, GateInput, ProofGate } from './gate.ts';
@@ -30,8 +32,9 @@ function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
   if (checkpoint.judgement?.green === false) return { status: 'failed', detail: `The checks fail ${where}.` };
   const passed = countTests(results, 'passed');
   const tests = passed > 0 ? `, with ${count(passed, 'test')}` : '';
-  const metrics = state.spec.goal.metrics.map(
-    (metric) => ` ${formatMetric(metric)} holds at ${metricValue(metric, results)}.`,
+  const metrics = readingsOf(state, checkpoint).map(
+    ({ metric, reading }) =>
+      ` ${metric.openEnded ? `${metric.name} is` : `${formatMetric(metric)} holds at`} ${describeValue(reading)}.`,
   );
   const checks = state.spec.goal.checks.filter(({ judgement }) => !judgement).map(({ name }) => `"${name}"`);
   return { status: 'passed', detail: `${formatList(checks)} passed ${where}${tests}.${metrics.join('')}` };

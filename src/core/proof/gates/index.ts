@@ -2,6 +2,7 @@ import { BEFORE_AND_AFTER_GATE } from './before-and-after.ts';
 import { CLEAN_CHECKOUT_GATE } from './clean-checkout.ts';
 import { FLAKY_FIXES_GATE } from './flaky-fixes.ts';
 import { HOLDOUTS_GATE } from './holdouts.ts';
+import { METRICS_GATE } from './metrics.ts';
 import { PASSED_FEATURES_GATE } from './passed-features.ts';
 import { PLANTED_FAULTS_GATE } from './planted-faults.ts';
 import { PROTECTED_FILES_GATE } from './protected-files.ts';
@@ -15,6 +16,7 @@ import { WORK_DONE_GATE } from './work-done.ts';
 /** The gates in the order in which they run. The first that does not pass ends the proof. */
 export const GATES = [
   CLEAN_CHECKOUT_GATE,
+  METRICS_GATE,
   PROTECTED_FILES_GATE,
   TESTS_KEPT_GATE,
   PASSED_FEATURES_GATE,

@@ -6,6 +6,7 @@ import type { ProtectedEdit } from '../../journal/checkpoint.ts';
 import type { ChangeReading } from '../../journal/reading.ts';
 import { headOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
+import { metricsOfChecks } from '../../metrics/reruns.ts';
 import { redChecks, redTests } from './fixed-tests.ts';
 import type { ChosenTest } from './narrowing.ts';
 
@@ -14,7 +15,7 @@ const SNAPSHOT = /__snapshots__\/(.*)\.snap$/;
 /** The tests that the edits can affect, and those that were the job. Undefined if that may be any test. */
 export function chooseOldTests(state: RunState, reading: ChangeReading): ChosenTest[] | undefined {
   const { protectedEdits } = headOf(state);
-  if (state.spec.goal.metrics.length > 0) return undefined;
+  if (metricsOfChecks(state.spec.goal).length > 0) return undefined;
   const ofEdits = protectedEdits.map((edit) => testsAffectedBy(edit, reading));
   const ofJob = redChecks(state).flatMap((start) => [
     redTests(state, start).map(({ name, file }): ChosenTest => (file ? { file } : { name })),

@@ -7,6 +7,7 @@ import type { Step } from '../../journal/steps.ts';
 import { endWith, rewindStep } from '../../journal/steps.ts';
 import { overBudget, turnsUsed } from '../../limits/budget.ts';
 import { nextRole } from '../../limits/roles.ts';
+import { wantsFurtherGain } from '../../metrics/open-ended.ts';
 import {
   approvalRequest,
   candidateApprovalRequest,
@@ -51,7 +52,7 @@ function afterRanking(state: RunState): Decision {
     head.cause !== 'start' &&
     head.cause !== 'approval' &&
     !overBudget(state, turn);
-  if (state.steering.notePending || unread) return turn;
+  if (state.steering.notePending || unread || wantsFurtherGain(state)) return turn;
   // Work from which pawl took an edit out is not what the agent built. It counts only after the agent has seen it.
   const ending = isEditedByPawl(state) ? repeatedTestEdit(state) : (approvalRequest(state) ?? provenEnding(state));
   return ending ? endWith(ending) : turn;

@@ -26,6 +26,8 @@ type WorkEvent =
   | 'facts-taken'
   | 'features-checked'
   | 'features-taken'
+  | 'sampled'
+  | 'sampled-pair'
   | 'holdouts-ran'
   | 'new-tests-tried'
   | 'scanned'
@@ -85,6 +87,12 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
   }),
   'features-checked': (work, { tree, results }) => withFacts(work, tree, { featuresClean: results }),
   'features-taken': (work, { tree, results }) => withFacts(work, tree, { featuresSeen: results }),
+  sampled: (work, { tree, sample }) =>
+    withFacts(work, tree, { samples: [...(work.facts[tree]?.samples ?? []), sample] }),
+  'sampled-pair': (work, { tree, against, pair }) => {
+    const { pairs } = work.facts[tree] ?? {};
+    return withFacts(work, tree, { pairs: { ...pairs, [against]: [...(pairs?.[against] ?? []), pair] } });
+  },
   'holdouts-ran': (work, { tree, failed }) => withFacts(work, tree, { failedHoldouts: failed }),
   'new-tests-tried': (work, { tree, failOnBase }) => withFacts(work, tree, { failOnBase }),
   scanned: (work, { tree, secrets }) => withFacts(work, tree, { secrets }),

@@ -1,9 +1,9 @@
-import { metricGap } from '../../../core/checks/metrics.ts';
 import { type CheckResult, resultFor } from '../../../core/checks/result.ts';
 import type { Concern } from '../../../core/journal/concern.ts';
 import type { SupportFile, Suppression } from '../../../core/journal/reading.ts';
-import { factsOf, greenAtStart, headOf, resultsOf } from '../../../core/journal/selectors.ts';
+import { factsOf, greenAtStart, headOf, resultsOf, scoreContextOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
+import { isAnyMetricWorse, metricsOfChecks } from '../../../core/metrics/reruns.ts';
 import { supportConcerns, suppressionConcerns } from '../../../core/proof/concerns/aid-concerns.ts';
 import { withoutSuppressions } from '../../../core/proof/reading/suppressions.ts';
 import { allPass } from '../../../core/proof/reruns/results.ts';
@@ -73,7 +73,7 @@ async function trySupport(step: StepContext, support: SupportFile[]): Promise<Co
     checks: localChecks(state),
   };
   const chosen = support.flatMap(({ usedBy }) => usedBy).map((file) => ({ file }));
-  const hasMetrics = state.spec.goal.metrics.length > 0;
+  const hasMetrics = metricsOfChecks(state.spec.goal).length > 0;
   const narrow = hasMetrics ? undefined : await rerun(step, { ...request, chosen, width: 'files', whole: 'never' });
   // A failure among a few tests may come from the absence of the others.
   const isFinal = narrow && (narrow.whole || allPass(state, narrow.results));
@@ -89,6 +89,8 @@ function localChecks({ spec }: RunState): number[] {
 
 /** Whether the checks pass and the metrics hold. The checks that did not run again count with their last results. */
 function holds(state: RunState, results: readonly CheckResult[]): boolean {
-  const all = (resultsOf(state, headOf(state)) ?? []).map((last) => resultFor(results, last.check) ?? last);
-  return allPass(state, results) && metricGap(state.spec.goal.metrics, all) === 0;
+  const change = resultsOf(state, headOf(state)) ?? [];
+  const all = change.map((last) => resultFor(results, last.check) ?? last);
+  const scoring = scoreContextOf(state, headOf(state));
+  return allPass(state, results) && !isAnyMetricWorse(scoring, { change, rerun: all, margin: 1 });
 }

@@ -22,7 +22,7 @@ export async function verify(step: StepContext): Promise<void> {
   const { state } = context.journal;
   const head = headOf(state);
   const concerns = findConcerns(state);
-  const patch = await readablePatch(context.repository, state.spec.origin.tree, head.tree);
+  const patch = await readablePatch(context.repository, state.spec.origin.tree, head.tree, ['--find-renames']);
   const taken = listScreenshots(state, head);
   await pullCopies(context.store, taken);
   const shown = taken

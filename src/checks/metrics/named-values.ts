@@ -1,0 +1,73 @@
+// Reads `score=87`, `time: 1.2 s`, `2191 ns/op`, and dotted paths into JSON that is printed on one line or over many.
+
+import { parseUnit } from '../../core/metrics/units.ts';
+import { readFromJson } from './json.ts';
+
+/** The largest JSON value from which a metric is read. */
+export const JSON_BYTES = 16_000_000;
+
+const NUMBER = String.raw`[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+|,\d\d?(?!\d))?(?:e[-+]?\d+)?|NaN|null|undefined`;
+/** A number after one of these words is a target to compare with, and not the measured value. */
+const NOT_MEASURED = '(?<!(?:target|goal|threshold|expected|required|previous|baseline|minimum|maximum) )';
+
+export const VALUES_KEPT = 5;
+
+/** Different values, each with its unit. */
+export type Values = Map<number, string | undefined>;
+
+export interface NamedValueReader {
+  line(text: string): void;
+  values(): Values;
+}
+
+export function readNamedValue(name: string): NamedValueReader {
+  const patterns = patternsFor(name);
+  const values: Values = new Map();
+  /** Matches in text that may turn out to be JSON, where the same name can be a key at several depths. */
+  const unsettled: Values = new Map();
+  let json = '';
+  const settle = (document: unknown): void => {
+    const found = readFromJson(document, name);
+    for (const [value, unit] of found ? [[found.value, found.unit] as const] : unsettled) addValue(values, value, unit);
+    unsettled.clear();
+    json = '';
+  };
+  return {
+    line(text: string): void {
+      // JSON printers put the first and the last bracket of a document at the start of a line.
+      if (/^[[{]/.test(text)) {
+        settle(undefined);
+        json = text;
+      } else if (json !== '' && json.length < JSON_BYTES) json += `\n${text}`;
+      for (const [, number = '', unit = ''] of patterns.flatMap((pattern) => [...text.matchAll(pattern)]))
+        addValue(unsettled, Number(number.replace(/,(?=\d\d?$)/, '.').replaceAll(',', '')), parseUnit(unit));
+      if (json !== '' && /^[[\]{}]/.test(text) && /[\]}]$/.test(text.trimEnd())) settle(tryParseJson(json));
+    },
+    values(): Values {
+      settle(undefined);
+      return values;
+    },
+  };
+}
+
+/** A rate, such as "ops/sec", is also read where it follows its number. */
+function patternsFor(name: string): RegExp[] {
+  const literal = name.replace(/[^\p{L}\d_ -]/gu, (character) => `[${character.replace(/[\\\]^]/, '\\$&')}]`);
+  // A word that is followed by `=` or `:` is the next name, and no unit.
+  const unit = String.raw`(?:[ \t]?(%|[a-zµμ]+(?:/[a-z]+)?(?![\w/]|[ \t]*[:=])))?`;
+  const named = String.raw`(?<![\w.-])${NOT_MEASURED}${literal}["']?[ \t]*[:=][ \t]*["']?(${NUMBER})${unit}`;
+  const rate = String.raw`(?<![\w.,])(${NUMBER})[ \t]?(${literal})(?![\w/])`;
+  return [named, ...(/^\w+\/\w+$/.test(name) ? [rate] : [])].map((source) => new RegExp(source, 'gi'));
+}
+
+function addValue(values: Values, value: number, unit: string | undefined): void {
+  if (values.size < VALUES_KEPT) values.set(value, unit ?? values.get(value));
+}
+
+function tryParseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,56 @@
+// The units of measured values. Benchmarks choose a unit to fit each value, so two runs may print different ones.
+
+import type { Metric } from '../goal/goal.ts';
+import { parseBuiltIn } from './built-in.ts';
+
+export type Dimension = 'time' | 'size' | 'share';
+
+/** Each unit's dimension, its size in the smallest unit of that dimension, and the ways in which it is written. */
+const UNITS: Record<string, readonly [Dimension, number, RegExp]> = {
+  ps: ['time', 1, /^ps$/],
+  ns: ['time', 1e3, /^ns$/],
+  µs: ['time', 1e6, /^[uµμ]s$/],
+  ms: ['time', 1e9, /^(ms|milliseconds?)$/],
+  s: ['time', 1e12, /^s(ecs?|econds?)?$/],
+  min: ['time', 60e12, /^min(s|utes?)?$/],
+  B: ['size', 1, /^(B|bytes?)$/],
+  kB: ['size', 1e3, /^kB$/i],
+  MB: ['size', 1e6, /^MB$/i],
+  GB: ['size', 1e9, /^GB$/i],
+  KiB: ['size', 2 ** 10, /^KiB$/i],
+  MiB: ['size', 2 ** 20, /^MiB$/i],
+  GiB: ['size', 2 ** 30, /^GiB$/i],
+  '%': ['share', 1, /^%$/],
+};
+
+const SPEED_NAME =
+  /(^|[^a-z])([nuµm]?s|secs?|seconds|lcp|fcp|ttfb|inp|tbt|p\d\d)([^a-z]|$)|time|duration|latency|elapsed|bench/i;
+
+/** The usual spelling of a unit. "ns/op" is a time, like "ns". Undefined for a word that is no known unit. */
+export function parseUnit(word: string): string | undefined {
+  const bare = word.replace(/\/(op|iter)$/, '');
+  return Object.entries(UNITS).find(([, [, , spelling]]) => spelling.test(bare))?.[0];
+}
+
+export function dimensionOf(unit: string | undefined): Dimension | undefined {
+  return unit === undefined ? undefined : UNITS[unit]?.[0];
+}
+
+/** Without a unit, only the name can tell. */
+export function isTiming({ name }: Metric, unit: string | undefined): boolean {
+  return unit === undefined ? SPEED_NAME.test(name) && !parseBuiltIn(name) : dimensionOf(unit) === 'time';
+}
+
+/** Undefined if the units measure different things. A value without a unit is taken as it is. */
+export function convert(value: number, from: string | undefined, to: string | undefined): number | undefined {
+  const source = UNITS[from ?? ''];
+  const target = UNITS[to ?? ''];
+  if (!source || !target || from === to) return value;
+  return source[0] === target[0] ? Number(((value * source[1]) / target[1]).toPrecision(12)) : undefined;
+}
+
+export function formatValue(value: number, unit: string | undefined): string {
+  const rounded = Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4));
+  if (unit === undefined) return String(rounded);
+  return unit === '%' ? `${rounded}%` : `${rounded} ${unit}`;
+}

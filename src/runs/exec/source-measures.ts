@@ -1,0 +1,36 @@
+// Takes `longest(…)` and `count(…)` from the files that git holds, so nothing that a check does can change them.
+
+import path from 'node:path';
+import type { CheckResult } from '../../core/checks/result.ts';
+import { measureSource, parseSourceMeasure } from '../../core/metrics/built-in.ts';
+import { allowMatcher } from '../../core/shared/globs.ts';
+import { listFiles, readObjects } from '../../workspace/git/objects.ts';
+import type { RunContext } from '../context.ts';
+
+/** Adds the values to the first result. */
+export async function withSourceMeasures(
+  { repository, journal }: RunContext,
+  tree: string,
+  results: CheckResult[],
+): Promise<CheckResult[]> {
+  const { goal, origin } = journal.state.spec;
+  const values: Record<string, number> = {};
+  for (const { name } of goal.metrics) {
+    const measure = parseSourceMeasure(name);
+    if (!measure) continue;
+    const matches = allowMatcher([measure.glob]);
+    const files = (await listFiles(repository, tree)).filter((file) => {
+      const fromFolder = path.posix.relative(`/${origin.folder}`, `/${file}`);
+      return !fromFolder.startsWith('../') && matches(fromFolder);
+    });
+    const contents = await readObjects(
+      repository,
+      files.map((file) => `${tree}:${file}`),
+    );
+    const texts = contents.filter((text) => text !== undefined).filter((text) => !text.includes('\0'));
+    // A glob that matches nothing at the start is misspelt. Later, the work may have removed the last such file.
+    const value = texts.length > 0 || tree !== origin.tree ? measureSource(measure, texts) : undefined;
+    if (value !== undefined) values[name] = value;
+  }
+  return results.map((result, at) => (at === 0 ? { ...result, metrics: { ...result.metrics, ...values } } : result));
+}

@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { measureSource, parseBuiltIn } from '../../../src/core/metrics/built-in.ts';
+import { describeChange } from '../../../src/core/metrics/describe.ts';
+import { formatMetric, parseMetric } from '../../../src/core/metrics/rule.ts';
+import { measure } from '../../../src/core/metrics/values.ts';
+import { goalWith, resultFrom } from '../../support/world.ts';
+
+test.each([
+  ['lcp<1.8', { name: 'lcp', comparison: '<', target: 1.8 }],
+  ['score ≥ 92 %', { name: 'score', comparison: '>=', target: 92, unit: '%' }],
+  ['ms <= 0.5x', { name: 'ms', comparison: '<=', target: 0.5, relative: true }],
+  ['BenchmarkSort/n=10 <= 2us', { name: 'BenchmarkSort/n=10', comparison: '<=', target: 2, unit: 'µs' }],
+  ['size(dist/*.js) < 200 KB', { name: 'size(dist/*.js)', comparison: '<', target: 200, unit: 'kB' }],
+  ['count(x != 1, src) = 0', { name: 'count(x != 1, src)', comparison: '==', target: 0 }],
+  ['score is high', undefined],
+  ['score != 3', undefined],
+  ['1 < score < 3', undefined],
+  ['ms <= 0x', undefined],
+  ['ms <= 5 parsecs', undefined],
+  ['count(a(, src) == 0', undefined],
+  ['size() < 5', undefined],
+])('the rule %j', (text, metric) => {
+  expect(parseMetric(text)).toEqual(metric);
+  if (metric) expect(parseMetric(formatMetric(metric))).toEqual(metric);
+});
+
+test.each([
+  ['count(TODO)', { pattern: 'TODO', glob: '**' }],
+  ['count(a{1,2})', { pattern: 'a{1,2}', glob: '**' }],
+  ['count(": any", src/**/*.{ts,tsx})', { pattern: ': any', glob: 'src/**/*.{ts,tsx}' }],
+  ['count(f\\(a, b\\), src)', { pattern: 'f\\(a, b\\)', glob: 'src' }],
+])('the arguments of %s', (name, parts) => {
+  expect(parseBuiltIn(name)).toEqual({ kind: 'count', ...parts });
+});
+
+test('a last line counts with or without its line break', () => {
+  expect(measureSource({ kind: 'longest' }, ['a\r\nb\r\n', 'a\nb\nc', ''])).toBe(3);
+  expect(measureSource({ kind: 'count', pattern: '^b' }, ['a\nb\nb', 'ab'])).toBe(2);
+});
+
+const printing = (value, unit) => [resultFrom('a+', { metrics: { time: value }, metricUnits: { time: unit } })];
+
+test.each([
+  ['time < 1', [900, 'ms'], { value: 0.9 }],
+  ['time < 1000ms', [1.5, 's'], { value: 1500 }],
+  ['time < 1kB', [1.5, 's'], { misfit: 'unit' }],
+  ['time < 50%', [1.5, undefined], { misfit: 'unit' }],
+  ['duration() < 2s', [0, 's'], { value: 1 }],
+])('with a start of 1.2 s, %s reads %j as %j', (rule, printed, measured) => {
+  const setting = { goal: goalWith(), start: printing(1.2, 's') };
+  expect(measure(setting, parseMetric(rule), printing(...printed))).toMatchObject(measured);
+});
+
+test.each([
+  ['ms', { ratio: 0.59, low: 0.55, high: 0.63 }, '41% faster (37 to 45%), 9 samples each'],
+  ['ms', { ratio: 1.2, low: 1.1, high: 1.3 }, '20% slower (10 to 30%), 9 samples each'],
+  ['ms', { ratio: 0.98, low: 0.9, high: 1.05 }, 'no change beyond the noise, 9 samples each'],
+  ['items', { ratio: 0.0004, low: 0.0003, high: 0.0005 }, '99.9% lower (99.9 to 99.9%), 9 samples each'],
+])('a change in %s of %j in words', (name, change, words) => {
+  expect(describeChange({ name }, { value: 1, start: 1, change, noise: { samples: 9 } })).toBe(words);
+});
