@@ -6,12 +6,7 @@ import { metricsScore, readMetrics } from '../metrics/readings.ts';
 import { type CheckScore, type ScoreContext, scoreCheck } from './check-score.ts';
 import { testId } from './findings.ts';
 import type { CheckResult, Failure } from './result.ts';
-
-/**
- * Compared from left to right, and lower is better. The parts are: stages not passed, missing passes, newly passing
- * tests (negated), failing checks, other failures, and then those of the metrics.
- */
-export type Score = readonly number[];
+import type { Score } from './score.ts';
 
 export interface Assessment {
   /** Every check ran and passes, and every metric holds. Checks that need judgement are left to a person. */
@@ -26,11 +21,6 @@ export interface Assessment {
   forJudgement: Failure[];
   excused: string[];
   metrics: MetricReading[];
-}
-
-export function compareScores(a: Score, b: Score): number {
-  const at = a.findIndex((part, index) => part !== b[index]);
-  return at === -1 ? 0 : (a[at] ?? 0) - (b[at] ?? 0);
 }
 
 export function assess(scoring: ScoreContext, results: readonly CheckResult[]): Assessment {

@@ -4,11 +4,11 @@ import { bestOf, headOf, resultsOf, scoreContextOf } from '../journal/selectors.
 import type { RunState } from '../journal/state.ts';
 import { hasProvenGain } from '../metrics/open-ended.ts';
 import { bestHasFeatures } from '../run/subruns/plan.ts';
-import type { Score } from './assessment.ts';
-import { type Assessment, assess, compareScores } from './assessment.ts';
+import { type Assessment, assess } from './assessment.ts';
 import { testId } from './findings.ts';
 import { normalizeMessage } from './normalize.ts';
 import { type CheckResult, type Failure, findingKey, newlyFailing, passes, resultFor } from './result.ts';
+import { compareScores, type Score } from './score.ts';
 import { looksLikeCrash } from './unparsed-output.ts';
 
 const FAILURES_KEPT = 100;

@@ -1,5 +1,5 @@
-import type { Score } from '../checks/assessment.ts';
 import type { Failure } from '../checks/result.ts';
+import type { Score } from '../checks/score.ts';
 import type { TreeChange } from '../goal/scope.ts';
 import type { Setback } from '../proof/setbacks.ts';
 import type { EditKind } from '../protect/edit-kind.ts';

@@ -1,7 +1,7 @@
 // Sentences that any ending adds about its branch: work that is not on the branch, and work that is worse than the
 // base.
 
-import { compareScores } from '../checks/assessment.ts';
+import { compareScores } from '../checks/score.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { Ending } from '../journal/ending.ts';
 import { bestOf } from '../journal/selectors.ts';

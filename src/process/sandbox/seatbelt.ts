@@ -72,7 +72,9 @@ function ownFolderClauses(path: string): string[] {
 
 /** The hidden folders above those that may be written. Some programs, such as Bun, list each parent of their own folder. */
 function hiddenParents(rules: readonly PathRule[]): string[] {
-  const parents = rules.filter(({ access }) => access === 'write').flatMap(({ path }) => [...parentsOf(path).toReversed(), '/']);
+  const parents = rules
+    .filter(({ access }) => access === 'write')
+    .flatMap(({ path }) => [...parentsOf(path).toReversed(), '/']);
   return [...new Set(parents)].filter(
     (parent) => rules.findLast(({ path }) => isInside(parent, path))?.access === 'hidden',
   );

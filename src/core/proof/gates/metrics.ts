@@ -1,4 +1,5 @@
-import { type Assessment, compareScores } from '../../checks/assessment.ts';
+import type { Assessment } from '../../checks/assessment.ts';
+import { compareScores } from '../../checks/score.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import type { TreeFacts } from '../../journal/facts.ts';
 import { bestOf, scoreContextOf } from '../../journal/selectors.ts';

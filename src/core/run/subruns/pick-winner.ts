@@ -1,6 +1,6 @@
 // Choosing among a fan-out's candidates.
 
-import { compareScores } from '../../checks/assessment.ts';
+import { compareScores } from '../../checks/score.ts';
 import type { Child, ChildResult, Choice } from '../../journal/child.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Mask } from '../../security/redact.ts';
