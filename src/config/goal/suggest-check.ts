@@ -24,6 +24,8 @@ const PROJECT_KINDS: readonly (readonly [file: string, content: RegExp, command:
   ['Gemfile.lock', /^ +rspec-core /m, 'bundle exec rspec'],
   ['.rspec', /^/, 'rspec'],
   ['spec/spec_helper.rb', /^/, 'rspec'],
+  ['bin/rails', /^/, 'bin/rails test'],
+  ['Rakefile', /\bTestTask\b|^\s*task\W+test\b/m, 'rake test'],
   ['composer.json', /"scripts"\s*:\s*\{[^}]*"test"\s*:/, 'composer test'],
   ['composer.json', /"pestphp\/pest"/, 'vendor/bin/pest'],
   ['composer.json', /"phpunit\/phpunit"/, 'vendor/bin/phpunit'],
@@ -47,6 +49,7 @@ export function suggestCheck(cwd: string, checkout: string, env: Env): string | 
   const command = PROJECT_KINDS.find(([file, content]) => fileContains(path.join(cwd, file), content))?.[2];
   if (command === 'npm test') return findPackageManagerCommand([cwd, checkout]) ?? command;
   if (command === 'gradle test') return findGradleWrapperCommand(cwd, checkout) ?? command;
+  if (command === 'rake test' && fs.existsSync(path.join(cwd, 'Gemfile.lock'))) return `bundle exec ${command}`;
   const manager = /^(\w+) run pytest$/.exec(command ?? '')?.[1];
   if (manager && !which(manager, env)) return 'pytest';
   if (command) return command;
