@@ -1,7 +1,10 @@
+import { createHmac } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { withProject } from '../../src/loops/project.ts';
+import { hooks } from '../../src/server/webhooks.ts';
 import { GATE, inbox, item, loopProject, proposing, REPORT } from '../support/loops.ts';
 import { until } from '../support/project.ts';
 
@@ -18,7 +21,7 @@ async function kill(server, signal = 'SIGKILL') {
   return server.done;
 }
 
-test('a delivery is refused quickly if it is unsigned, malformed, oversized or one of a flood', async () => {
+test('a delivery is refused quickly if it is unsigned, malformed or oversized', async () => {
   const p = loopProject();
   p.loop('hook', { ...HOOK, agent: p.agent(REPORT) }, 'Look.');
   p.loop('keyless', { on: { webhook: { secretEnv: 'UNSET' } }, agent: p.agent(REPORT) }, 'Look.');
@@ -30,9 +33,21 @@ test('a delivery is refused quickly if it is unsigned, malformed, oversized or o
   expect(await post('hook', 'a', 'payload=1')).toBe(400);
   for (const size of [1e6, 3e7, 1e6]) expect(await post('hook', 'a', JSON.stringify('x'.repeat(size)))).toBe(413);
   expect(out.stderr).toContain('UNSET is not set');
-  const ping = () => post('hook', 'a', '{}', 'made-up', { 'x-github-event': 'ping' });
-  await until(async () => (await Promise.all(Array.from({ length: 100 }, ping))).includes(429), 'a refusal');
   expect(await p.json(['runs'])).toEqual([]);
+});
+
+test('a flood of deliveries is refused after the first 500', async () => {
+  const p = loopProject();
+  p.loop('hook', { ...HOOK, agent: p.agent(REPORT) }, 'Look.');
+  const signature = `sha256=${createHmac('sha256', env.HOOK_SECRET).update('{}').digest('hex')}`;
+  const ping = { method: 'POST', body: '{}', headers: { 'x-hub-signature-256': signature, 'x-github-event': 'ping' } };
+  const statuses = await withProject(p.repo, { ...p.env, ...env }, {}, async (project) => {
+    const app = hooks(project, () => {});
+    const stoppedClock = vi.spyOn(performance, 'now').mockReturnValue(0);
+    onTestFinished(() => stoppedClock.mockRestore());
+    return Promise.all(Array.from({ length: 502 }, async () => (await app.request('/hook', ping)).status));
+  });
+  expect(statuses.toSorted()).toEqual([...Array(500).fill(202), 429, 429]);
 });
 
 test('deliveries that were answered survive kill -9 and a pause, and each runs once', async () => {
