@@ -9,7 +9,7 @@ async function runWith(files, service, checks, script) {
   const file = path.join(p.notes, 'goal.json');
   const services = { ...service, run: `${service.run} && touch up.pid && sleep 600`, ready: 'test -f up.pid' };
   fs.writeFileSync(file, JSON.stringify({ text: 'Do it', services, checks }));
-  const run = await p.json(['goal', '--file', file, '--agent', p.agent(script).spec, '--max-turns', '1']);
+  const run = await p.json(['goal', '--file', file, '--agent', p.agent(script).spec, '--max-turns', '2']);
   expectOutcome(run, 'met');
   return {
     files: run.files,
@@ -56,4 +56,26 @@ test('a tracked file that a service generates from the change is part of it', as
   );
   expect(files).toEqual(['schema.rb', 'steps/2']);
   expect(show('schema.rb')).toBe('a\nb');
+});
+
+test('the files that a generator adds and removes come with the one that it changes', async () => {
+  const generate = 'rm gen/*; for m in $(ls models); do echo $m > gen/$m.js; done; ls models > gen/index';
+  const { files, warnings } = await runWith(
+    { 'models/a': '', 'gen/a.js': 'a\n', 'gen/index': 'a\n' },
+    { run: 'echo 1 > made', setup: generate },
+    'grep -q b gen/index',
+    'rm models/a; echo model > models/b',
+  );
+  expect(files).toEqual(['gen/a.js', 'gen/b.js', 'gen/index', 'models/a', 'models/b']);
+  expect(warnings).not.toMatch(/left out.*gen/);
+});
+
+test('a later turn’s start replaces what pawl has generated, and never the agent’s edit', async () => {
+  const { show } = await runWith(
+    { 'steps/1': 'a\n', 'schema.rb': 'a\n', 'app.conf': 'retries=1\n' },
+    { run: 'sed -i s/prod/local/ app.conf', setup: 'cat steps/* > schema.rb' },
+    'grep -q c schema.rb',
+    'if [ $CALL = 1 ]; then echo b > steps/2; echo host=prod > app.conf; else echo c > steps/3; fi',
+  );
+  expect([show('schema.rb'), show('app.conf')]).toEqual(['a\nb\nc', 'host=prod']);
 });

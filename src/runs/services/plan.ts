@@ -26,9 +26,12 @@ export interface ServicePlan {
   /** Whether the services have been started before, so that `paths` has what they write at their start. */
   hasRun(): boolean;
   remember(paths: readonly string[]): void;
-  /** The hashes of the tracked files that the first start changed, which was before any work. */
-  firstRewrites(): Record<string, string> | undefined;
-  rememberRewrites(hashes: Record<string, string>): void;
+  /** The files that the first start changed or made, which was before any work. They do not follow from the change. */
+  firstWrites(): string[] | undefined;
+  rememberFirstWrites(files: readonly string[]): void;
+  /** By path, the hashes of what pawl has put into the change because the services generate it. */
+  generated(): Record<string, string[]>;
+  rememberGenerated(hashes: Record<string, string[]>): void;
   release(): void;
 }
 
@@ -52,7 +55,8 @@ export async function planServices(list: readonly Service[], place: PlanPlace): 
     .flatMap((text) => text.replace(/\$\{?PWD\}?/g, '.').match(/[\w./-]+/g) ?? []);
   const file = path.join(place.folder, 'service-paths.json');
   let seen = readJsonFile<string[]>(file);
-  const rewritesFile = path.join(place.folder, 'service-rewrites.json');
+  const firstWritesFile = path.join(place.folder, 'service-first-writes.json');
+  const generatedFile = path.join(place.folder, 'service-generated.json');
   return {
     list,
     variables: {
@@ -71,8 +75,10 @@ export async function planServices(list: readonly Service[], place: PlanPlace): 
       seen = [...new Set([...(seen ?? []), ...paths])];
       writeJsonFile(file, seen);
     },
-    firstRewrites: (): Record<string, string> | undefined => readJsonFile(rewritesFile),
-    rememberRewrites: (hashes): void => writeJsonFile(rewritesFile, hashes),
+    firstWrites: (): string[] | undefined => readJsonFile(firstWritesFile),
+    rememberFirstWrites: (files): void => writeJsonFile(firstWritesFile, files),
+    generated: (): Record<string, string[]> => readJsonFile(generatedFile) ?? {},
+    rememberGenerated: (hashes): void => writeJsonFile(generatedFile, hashes),
     release(): void {
       for (const port of reserved) port.release();
     },

@@ -12,13 +12,7 @@ import { hasOwnNetwork, inNetwork, openSharedNetwork, type SharedNetwork } from 
 import { shellArgv } from '../../process/shell.ts';
 import { openLog } from '../../store/log-file.ts';
 import { removeTree } from '../../workspace/files.ts';
-import {
-  hashOf,
-  ignoreClaimed,
-  possibleData,
-  readContents,
-  saveFiles,
-} from '../../workspace/worktrees/service-files.ts';
+import { ignoreClaimed, possibleData, saveFiles } from '../../workspace/worktrees/service-files.ts';
 import { listFilesNow } from '../../workspace/worktrees/service-listing.ts';
 import type { PreparedWorktree } from '../context.ts';
 import { settleFiles } from './files.ts';
@@ -113,9 +107,8 @@ export class RunningServices {
       record.before = undefined;
       writeRecord(exec.folder, record);
     }
-    if (this.failure || plan.firstRewrites()) return;
-    const contents = readContents(worktree, Object.keys(files.rewritten));
-    plan.rememberRewrites(Object.fromEntries(contents.map(([file, content]) => [file, hashOf(content)])));
+    if (!this.failure && !plan.firstWrites())
+      plan.rememberFirstWrites([...Object.keys(files.rewritten), ...this.madeFiles]);
   }
 
   async #startOne(service: Service, record: ServicesRecord, signal: AbortSignal): Promise<string | undefined> {

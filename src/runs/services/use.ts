@@ -12,11 +12,11 @@ const LEAST_WATCH_MS = 1000;
 const MOST_WATCH_MS = 30_000;
 const WATCH_POLL_MS = 50;
 
-/** Calls `work`, with the services if the goal has any. `log` begins the names of their logs. */
+/** Calls `work`, with the services if the goal has any. `log` begins the names of their logs. `quiet` leaves out the notes on their files. */
 export async function withServices<T>(
   { context, signal }: StepContext,
   prepared: PreparedWorktree,
-  { log, ...use }: ServiceUse & { log: string },
+  { log, quiet, ...use }: ServiceUse & { log: string; quiet?: boolean },
   work: (services?: RunningServices) => Promise<T>,
 ): Promise<T> {
   if (!context.services) return work();
@@ -28,7 +28,7 @@ export async function withServices<T>(
   } finally {
     context.runningServices = undefined;
     await services.stop();
-    for (const note of services.notes) warn(context, note);
+    if (!quiet) for (const note of services.notes) warn(context, note);
     if (services.leftover) context.journal.emit({ type: 'setup-failed', reason: context.mask(services.leftover) });
   }
 }

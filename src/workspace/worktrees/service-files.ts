@@ -114,15 +114,33 @@ export async function restoreTracked({ git }: Worktree, files: readonly string[]
   if (input) await git.run(['checkout-index', '--force', '--index', '-z', '--stdin'], { input });
 }
 
-/** The contents of those `files` that are ordinary files. */
-export function readContents(worktree: Worktree, files: readonly string[]): [string, Buffer][] {
-  return [...new Set(files)].flatMap((file): [string, Buffer][] => {
+export interface FileContent {
+  file: string;
+  /** Absent if there is no such file. */
+  content?: Buffer;
+}
+
+/** Leaves out those `files` that are links or folders. */
+export function readContents(worktree: Worktree, files: readonly string[]): FileContent[] {
+  return [...new Set(files)].flatMap((file): FileContent[] => {
     const full = path.join(worktree.root, file);
-    const isFile = fs.existsSync(full) && isWithin(worktree, file) && fs.lstatSync(full).isFile();
-    return isFile ? [[file, fs.readFileSync(full)]] : [];
+    const stat = fs.lstatSync(full, { throwIfNoEntry: false });
+    if (!stat) return [{ file }];
+    return stat.isFile() && isWithin(worktree, file) ? [{ file, content: fs.readFileSync(full) }] : [];
   });
 }
 
-export function hashOf(content: Buffer): string {
-  return createHash('sha256').update(content).digest('hex');
+export async function writeContents(worktree: Worktree, files: readonly FileContent[]): Promise<void> {
+  for (const { file, content } of files) {
+    const full = path.join(worktree.root, file);
+    if (!content) await removePaths(worktree, [file]);
+    else if (isWithin(worktree, file)) {
+      fs.mkdirSync(path.dirname(full), { recursive: true });
+      fs.writeFileSync(full, content);
+    }
+  }
+}
+
+export function hashOf(content: Buffer | undefined): string {
+  return content ? createHash('sha256').update(content).digest('hex') : 'absent';
 }
