@@ -10,6 +10,10 @@ const WORK_KEYS = ['userstories', 'stories', 'tasks', 'bugs', 'bugfixes', 'fixes
 export const LIST_KEYS: readonly string[] = [...SUMMARY_KEYS, ...TEST_KEYS, ...WORK_KEYS];
 /** Lists of tables that each hold some of the tasks. */
 const GROUP_KEYS = ['phases', 'epics', 'milestones', 'sprints', 'categories'];
+/** What is not to be built, whatever it looks like. */
+const BACKGROUND = /risk|question|assumption|outofscope|nongoal|future|later|prerequisite|dependenc/;
+/** A task that has one of these lists is replaced by it. */
+const INNER_KEYS = ['userstories', 'stories', 'tasks'];
 
 const TASK_STATUS = /^(to.?do|pending|not.?started|in.?progress|done|completed?|(pass|fail)(es|s|ed|ing)?)$/i;
 const DROPPED = /^(cancell?ed|dropped|deferred|obsolete|won.?t.?(do|fix))$/i;
@@ -50,13 +54,20 @@ function joined(all: readonly FoundTasks[]): FoundTasks {
 }
 
 function inTable(table: Table, search: Search): FoundTasks {
-  return joined(Object.entries(table).map(([name, value]) => underKey(name, value, search)));
+  const entries = Object.entries(table).filter(([name]) => search.isWork || !BACKGROUND.test(plainKey(name)));
+  const isWrapper = ([name, value]: [string, unknown]): boolean =>
+    isTable(value) && !search.isWork && !LIST_KEYS.includes(plainKey(name));
+  const under = (chosen: typeof entries): FoundTasks =>
+    joined(chosen.map(([name, value]) => underKey(name, value, search)));
+  // A table of any other name, such as "prd", is searched only if there are no tasks beside it.
+  const found = under(entries.filter((entry) => !isWrapper(entry)));
+  return found.entries.length > 0 ? found : joined([found, under(entries.filter(isWrapper))]);
 }
 
 function underKey(name: string, value: unknown, search: Search): FoundTasks {
   const key = plainKey(name);
   if (isTable(value)) {
-    if (search.isWork && 'passes' in value) return inItem(value, search, name);
+    if (search.isWork && ('passes' in value || looksLikeTask(value))) return inItem(value, search, name);
     return inTable(value, {
       ...search,
       isWork: search.isWork || (LIST_KEYS.includes(key) && !TEST_KEYS.includes(key)),
@@ -99,7 +110,10 @@ function inItem(item: Table, { group, isWork, takesAll }: Search, key?: string):
   const title = wordsAt(item, TITLE_KEYS);
   const hasStories = valueAt(item, ['userstories', 'stories']) !== undefined;
   const isWhole = isWork && !hasStories && ('passes' in item || hasCriteria(item));
-  const inner = isWhole ? NONE : inTable(item, { group: title || group, takesAll: takesAll && !isWork });
+  const lists = Object.entries(item).filter(([name]) => !isWork || INNER_KEYS.includes(plainKey(name)));
+  const inner = isWhole
+    ? NONE
+    : inTable(Object.fromEntries(lists), { group: title || group, takesAll: takesAll && !isWork });
   if (inner.entries.length > 0 || !isWork) return inner;
   const fields = title || !key ? item : { title: key, ...item };
   return { entries: [{ fields, group }], parts: [item] };

@@ -7,8 +7,11 @@ import { oneLine } from '../../core/shared/text.ts';
 const CHECKBOX = /^(?:- )?(?:~~)?\[([ xX~/-]?)\](?!\()\s*/;
 /** The template has TXXX for tasks that are not numbered yet. */
 const TASK_ID = /^[*`~[]*(T(?:ASK)?-?\d+(?:\.\d+)*[A-Za-z]?\d*|TXXX)\b[*`\]:.]*\s*/;
-/** Begins with a struck-through id, or all of the name is struck through, but for a remark in brackets or after a dash. */
-const STRUCK = /^[*`]*~~[*`[]*T(?:ASK)?-?[\dX]|^(?:\S*T\S*\d\S*\s+)?(?:\[\w+\]\s*)*~~[^~]+~~\s*(?:$|[(–—-])/;
+/** Begins with a struck-through id, or all of the name is struck through, but for a remark that says why. */
+const STRUCK =
+  /^[*`]*~~[*`[]*T(?:ASK)?-?[\dX]|^(?:\S*T\S*\d\S*\s+)?(?:\[\w+\]\s*)*~~[^~]+~~\s*(?:$|[(–—-].*\b(?:cancel|drop|defer|obsolete|remov|skip|not needed|no longer|won.?t))/i;
+/** Kiro numbers its tasks, and marks the one in progress with `[-]`. For other tools that means cancelled. */
+const CANCELLED_BOX = /^(?:- )?(?:\[-\](?!\*? +\d)|~~\[[^xX]?\])/;
 /** A heading such as "T010-T014 Tests" is above tasks, and is not one. */
 const ID_RANGE = /\bT(\d+)\s*(?:[-–~]|to|through)\s*T?(\d+)\b/;
 const DEPENDS_ON = /\bdepends on:?\s((?:[\s,&–~-]|and|to|through|T?\d+[a-z]?)+)/gi;
@@ -61,12 +64,13 @@ function findCandidates(source: string): Candidate[] {
     const end = node.position?.end.offset ?? start;
     const [first = ''] = source.slice(start, end).split('\n');
     const line = first.replace(CHECKBOX, '').trim();
+    const box = line ? CHECKBOX.exec(first)?.[1] : undefined;
     const isHeading = node.type === 'heading';
     const candidate: Candidate = {
       line,
       id: isHeading && ID_RANGE.test(line) ? undefined : TASK_ID.exec(line)?.[1],
-      box: line ? CHECKBOX.exec(first)?.[1] : undefined,
-      isCancelled: /^(?:- )?(?:\[-\]|~~\[.?\])/.test(first) || STRUCK.test(line),
+      box,
+      isCancelled: CANCELLED_BOX.test(first) || (STRUCK.test(line) && box?.toLowerCase() !== 'x'),
       isHeading,
       parent,
       start,

@@ -67,6 +67,12 @@ describe('a tasks.md', () => {
       '- [ ] T001 One\n- [-] T002 Two\n  - [ ] T003 A step\n- [ ] ~~T004~~ Four\n- [ ] T005 ~~Five~~\n- ~~[ ] T006~~\n- [ ] T007 Use ~~a~~ b',
       ['T001 One', 'T007 Use ~~a~~ b'],
     ],
+    [
+      'tasks that only look cancelled',
+      '- [ ] T003 ~~Redis~~ - use a map\n- [x] ~~T004 Done~~\n- [ ] T005 ~~Five~~ (dropped)',
+      ['T003 ~~Redis~~ - use a map', 'T004 Done~~'],
+    ],
+    ['one of Kiro’s tasks in progress', '- [x] 1. One\n- [-] 2. Two', ['1. One', '2. Two']],
     ['no tasks', 'Just prose.', undefined],
   ])('with %s', async (_, text, titles) => {
     expect((await read('tasks.md', text)).titles).toEqual(titles);
@@ -129,6 +135,14 @@ describe('a JSON list', () => {
     ['in features', { features: [story('x', { userStories: [story('a'), story('b')] }), story('c')] }, 'abc'],
     ['beside phases', { tasks: [story('a')], phases: [{ name: 'x', status: 'todo', tasks: [story('b')] }] }, 'ab'],
     ['in a cancelled phase', { phases: [{ status: 'dropped', tasks: [story('x')] }, { tasks: [story('a')] }] }, 'a'],
+    ['of subtasks', { tasks: [story('a', { subtasks: [story('x', { status: 'pending' })] })] }, 'a'],
+    ['of prerequisites', { features: [story('a', { prerequisites: [story('x', { status: 'done' })] })] }, 'a'],
+    ['of test cases', { features: [story('a', { testCases: [open('x')] })] }, 'a'],
+    ['of a feature’s files', { features: { auth: story('a', { status: 'todo', files: ['x'] }) } }, 'a'],
+    ['out of scope', { userStories: [story('a')], outOfScope: { features: [story('x')] } }, 'a'],
+    ['of fields', { userStories: [story('a')], dataModel: { todos: ['x'] } }, 'a'],
+    ['of risks', { userStories: [story('a')], risks: [story('x', { status: 'pending' })] }, 'a'],
+    ['in a wrapper', { prd: { userStories: [story('a')], future: { improvements: ['x'] } } }, 'a'],
     ['of a task’s own steps', { userStories: [{ ...open('a'), tasks: [story('x')] }] }, 'a'],
   ])('may have several lists, %s', async (_, content, ids) => {
     expect((await read('prd.json', content)).tasks?.map(({ id }) => id)).toEqual([...ids]);
