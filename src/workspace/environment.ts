@@ -94,7 +94,7 @@ function isHidden(file: string): boolean {
 }
 
 function staysIfMissing(name: string, file: string, checkout: string, kept: readonly string[]): boolean {
-  return (kept.includes(name) && fs.existsSync(file)) || namesToolchain(name, realPath(file), checkout);
+  return (kept.includes(name) && fs.existsSync(file)) || namesToolchain(name, file, checkout);
 }
 
 export function prependPaths(entries: readonly string[], list: string | undefined): string {

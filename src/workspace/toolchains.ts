@@ -4,6 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../core/shared/paths.ts';
+import { realPath } from './files.ts';
 
 const TOOL_VARIABLES = [
   /^(JAVA|JDK|GRAALVM|MAVEN|M2|GRADLE|GRADLE_USER|KOTLIN|SCALA|SPARK|HADOOP|ANDROID|ANDROID_NDK|CUDA)_HOME$/,
@@ -15,9 +16,12 @@ const TOOL_VARIABLES = [
 ];
 const PYTHON_MARKERS = ['pyvenv.cfg', 'conda-meta'];
 
-/** `file` is the real path that the variable names. */
+/** `file` is the path that the variable names. An environment's `bin/python` is a link that leads out of it. */
 export function namesToolchain(variable: string, file: string, checkout: string): boolean {
-  return TOOL_VARIABLES.some((pattern) => pattern.test(variable)) || isAmongPackages(file, checkout);
+  const places = [realPath(file), realPath(path.dirname(file))];
+  return (
+    TOOL_VARIABLES.some((pattern) => pattern.test(variable)) || places.some((place) => isAmongPackages(place, checkout))
+  );
 }
 
 function isAmongPackages(file: string, checkout: string): boolean {

@@ -47,6 +47,7 @@ test.each([
   ['sh check.sh | tail', { 'check.sh': `set -e\n${LINT} check.sh\nsh -c true | tail\n` }, 0],
   ['make test', { Makefile: `test:\n\t@${LINT} Makefile\n\ttrue | tail\n` }, 0],
   ['sh check.sh', { 'check.sh': 'echo This is check.sh\nfalse | tail\n' }, 1],
+  ['sh script/test', { 'script/test': 'true | tail\necho 1 test\ntest -f ran || { touch ran; false; }\n' }, 1],
   ['env -i sh check.sh', { 'check.sh': './absent | tail\n' }, 127],
   ['make test', { Makefile: 'test:\n\t@test -f ran || { touch ran; false; }\n\ttrue | tail\n' }, 2],
 ])('%j with %j exits with %i, although pawl rewrites the file', async (command, files, code) => {

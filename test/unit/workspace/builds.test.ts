@@ -65,6 +65,13 @@ test.each([
   expect(shown({ [name]: value })[name]).toEqual(expected);
 });
 
+test('a variable still names an environment’s Python, which is a link that leads out of the checkout', () => {
+  const { top, shown } = machine({ 'checkout/api/env/pyvenv.cfg': '', 'checkout/api/env/bin/activate': '' });
+  fs.symlinkSync(process.execPath, `${top}/checkout/api/env/bin/python`);
+  const env = { PYTHON: '@/checkout/api/env/bin/python' };
+  expect(shown(env)).toMatchObject(env);
+});
+
 test('--env keeps a folder that only looks like a build folder, and never a known one', () => {
   const env = { SDK_BUILD_DIR: '@/sdk', CARGO_TARGET_DIR: '@/shared' };
   expect(machine().shown(env, { listed: Object.keys(env) })).toMatchObject({ ...env, CARGO_TARGET_DIR: OWN });
