@@ -71,7 +71,12 @@ function seededMeasure(seed: string, level: number): Measure {
 function playPawl(metric: Metric, turns: readonly number[], measure: Measure): Played {
   const resultOf = (ms: number): CheckResult[] => [{ ...unrunnable(''), exit: 0, findings: [], metrics: { ms } }];
   const facts: Record<string, TreeFacts> = {};
-  const setting = { goal: { checks: [], metrics: [metric] }, start: resultOf(measure(START)), facts, baseTree: BASE };
+  const setting = {
+    goal: { checks: [], unprotect: [], metrics: [metric] },
+    start: resultOf(measure(START)),
+    facts,
+    baseTree: BASE,
+  };
   const samples: number[] = [];
   for (const [turn, trueValue] of turns.entries()) {
     const tree = `turn ${turn}`;

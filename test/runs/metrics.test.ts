@@ -75,6 +75,9 @@ test('built-in measures need no output', async () => {
   for (const words of ['from 40 to 1,', 'from 41 to 0', 'from 320 B to 4 B, 99% smaller'])
     expect(run.reason).toContain(words);
 
+  const hider = p.agent("printf '// \\0\\n' >> lib/big.js; touch lib/a.js");
+  expectOutcome(await p.goal(hider, '--check', 'true', '--metric', rules[0], '--max-turns', '1'), 'over-budget');
+
   const misspelt = await p.goal(agent, '--check', 'true', '--metric', 'count(TODO, lbi) == 0');
   expect(misspelt).toMatchObject({ outcome: 'check-broken', reason: expect.stringContaining('No file matches lbi') });
 });

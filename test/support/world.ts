@@ -1,6 +1,6 @@
 // A run with no process, git or clock: the real `decide` and `fold`, and steps that are played from a script.
 
-import { atWorkedMs, bestOf, headOf, openStep, scoreContextOf } from '../../src/core/journal/selectors.ts';
+import { atWorkedMs, bestOf, headOf, openStep, resultsOf, scoreContextOf } from '../../src/core/journal/selectors.ts';
 import { limitWaitMs } from '../../src/core/limits/agent-errors.ts';
 import { mustAbort } from '../../src/core/limits/budget.ts';
 import { sampleOf } from '../../src/core/metrics/samples.ts';
@@ -176,7 +176,9 @@ export function world(start, moves, { verdicts = [], order, measure, ...keys } =
     },
     sample({ tree, against }) {
       const take = (of) => sampleOf(scoreContextOf(state, headOf(state)), [runCheck(codeOf(of))]);
-      if (against === undefined) emit({ type: 'sampled', tree, sample: take(tree) });
+      const first = () => sampleOf(scoreContextOf(state, headOf(state)), resultsOf(state, { tree }));
+      if (against === undefined)
+        emit({ type: 'sampled', tree, sample: state.work.facts[tree]?.samples ? take(tree) : first() });
       else {
         const pair = isBeforeFirst(state.work.facts[tree], against)
           ? { before: take(against), after: take(tree) }

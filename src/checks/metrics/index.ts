@@ -15,8 +15,8 @@ const MEASUREMENTS_KEPT = 10_000;
 /** A script may print a tool's number again, rounded. */
 const ROUNDING = 0.01;
 
-type MetricValues = Pick<CheckResult, 'metrics' | 'metricUnits' | 'metricConflicts'>;
-type Found = { value: number; unit?: string } | { conflict: string[] };
+type MetricValues = Pick<CheckResult, 'metrics' | 'metricUnits' | 'metricLines' | 'metricConflicts'>;
+type Found = { value: number; unit?: string; lines?: number } | { conflict: string[] };
 
 export interface MetricReader {
   line(text: string): void;
@@ -65,7 +65,7 @@ function fromTools(measured: readonly Measurement[]): Found | undefined {
   if (different.length > 1)
     return { conflict: different.map(({ subject, value }) => (subject ? `${value} for ${subject}` : String(value))) };
   const values = measured.flatMap(({ value, unit }) => convert(value, unit, first.unit) ?? []);
-  return { value: middleOf(values) as number, unit: first.unit };
+  return { value: middleOf(values) as number, unit: first.unit, lines: values.length };
 }
 
 /** The code under test could print a better number than the tool has measured, so the two must agree. */
@@ -74,16 +74,20 @@ function combine(named: Found | undefined, ofTool: Found | undefined): Found | u
   if ('conflict' in ofTool) return { conflict: [String(named.value), ...ofTool.conflict] };
   const measured = convert(ofTool.value, ofTool.unit, named.unit) ?? Number.NaN;
   const agree = Math.abs(measured - named.value) <= ROUNDING * Math.abs(measured);
-  return agree ? { ...named, unit: named.unit ?? ofTool.unit } : { conflict: [named.value, ofTool.value].map(String) };
+  return agree
+    ? { ...ofTool, value: named.value, unit: named.unit ?? ofTool.unit }
+    : { conflict: [named.value, ofTool.value].map(String) };
 }
 
 function toValues(found: readonly (readonly [name: string, found: Found | undefined])[]): MetricValues {
   const read = found.flatMap(([name, each]) => (each && 'value' in each ? { name, ...each } : []));
   const units = read.flatMap(({ name, unit }) => (unit ? [[name, unit]] : []));
+  const lineCounts = read.flatMap(({ name, lines }) => (lines ? [[name, lines]] : []));
   const conflicts = found.flatMap(([name, each]) => (each && 'conflict' in each ? [[name, each.conflict]] : []));
   return {
     metrics: Object.fromEntries(read.map(({ name, value }) => [name, value])),
     metricUnits: units.length > 0 ? Object.fromEntries(units) : undefined,
+    metricLines: lineCounts.length > 0 ? Object.fromEntries(lineCounts) : undefined,
     metricConflicts: conflicts.length > 0 ? Object.fromEntries(conflicts) : undefined,
   };
 }

@@ -7,6 +7,8 @@ import { readFromJson } from './json.ts';
 export const JSON_BYTES = 16_000_000;
 
 const NUMBER = String.raw`[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+|,\d\d?(?!\d))?(?:e[-+]?\d+)?|NaN|null|undefined`;
+/** A time in several parts, such as `1m10s` or `01:10.5`. */
+const LONG_TIME = String.raw`(?:\d+h ?)?\d+m(?:in)? ?\d+(?:\.\d+)?s|\d+h ?\d+m(?:in)?\b|\d+(?::\d\d){1,2}(?:\.\d+)?`;
 /** A number after one of these words is a target to compare with, and not the measured value. */
 const NOT_MEASURED = '(?<!(?:target|goal|threshold|expected|required|previous|baseline|minimum|maximum) )';
 
@@ -40,7 +42,7 @@ export function readNamedValue(name: string): NamedValueReader {
         json = text;
       } else if (json !== '' && json.length < JSON_BYTES) json += `\n${text}`;
       for (const [, number = '', unit = ''] of patterns.flatMap((pattern) => [...text.matchAll(pattern)]))
-        addValue(unsettled, Number(number.replace(/,(?=\d\d?$)/, '.').replaceAll(',', '')), parseUnit(unit));
+        addValue(unsettled, ...parseValue(number, unit));
       if (json !== '' && /^[[\]{}]/.test(text) && /[\]}]$/.test(text.trimEnd())) settle(tryParseJson(json));
     },
     values(): Values {
@@ -55,9 +57,17 @@ function patternsFor(name: string): RegExp[] {
   const literal = name.replace(/[^\p{L}\d_ -]/gu, (character) => `[${character.replace(/[\\\]^]/, '\\$&')}]`);
   // A word that is followed by `=` or `:` is the next name, and no unit.
   const unit = String.raw`(?:[ \t]?(%|[a-zµμ]+(?:/[a-z]+)?(?![\w/]|[ \t]*[:=])))?`;
-  const named = String.raw`(?<![\w.-])${NOT_MEASURED}${literal}["']?[ \t]*[:=][ \t]*["']?(${NUMBER})${unit}`;
+  const named = String.raw`(?<![\w.-])${NOT_MEASURED}${literal}["']?[ \t]*[:=][ \t]*["']?(${LONG_TIME}|${NUMBER})${unit}`;
   const rate = String.raw`(?<![\w.,])(${NUMBER})[ \t]?(${literal})(?![\w/])`;
   return [named, ...(/^\w+\/\w+$/.test(name) ? [rate] : [])].map((source) => new RegExp(source, 'gi'));
+}
+
+function parseValue(number: string, unit: string): [value: number, unit: string | undefined] {
+  if (!/^\d+[hm:]/i.test(number))
+    return [Number(number.replace(/,(?=\d\d?$)/, '.').replaceAll(',', '')), parseUnit(unit)];
+  const parts = (number.match(/[\d.]+/g) ?? []).map(Number);
+  const inLastUnit = parts.reduce((sum, part) => sum * 60 + part);
+  return [inLastUnit, /m(in)?$/i.test(number) ? 'min' : 's'];
 }
 
 function addValue(values: Values, value: number, unit: string | undefined): void {

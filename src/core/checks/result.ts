@@ -15,6 +15,8 @@ export interface CheckResult extends ParsedOutput {
   metrics: Record<string, number>;
   /** The units that the check printed with its metrics. */
   metricUnits?: Record<string, string>;
+  /** For a metric that a benchmark tool printed: on how many lines. */
+  metricLines?: Record<string, number>;
   /** The metrics for which the check printed different values, with the first of those values. */
   metricConflicts?: Record<string, string[]>;
   /** A program that the check needs and that is not installed. */

@@ -75,3 +75,9 @@ export function describeOversize(changes: readonly TreeChange[], budget: Budget)
   if (lines <= budget.lines) return undefined;
   return `The change has ${count(lines, 'line')}, and the budget is ${count(budget.lines, 'line')}.`;
 }
+
+/** Whether the goal may change nothing but documentation, and protects none of it by name. */
+export function allowsOnlyDocs({ allow, protect }: Pick<Goal, 'allow' | 'protect'>): boolean {
+  const isDocs = (glob: string): boolean => /^\/?docs?(\/\**)?$|\.(mdx?|rst|adoc)$/i.test(glob);
+  return allow.length > 0 && allow.every(isDocs) && protect.length === 0;
+}

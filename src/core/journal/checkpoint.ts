@@ -120,8 +120,8 @@ export interface MetricReading {
   gap: number;
   /** For a noisy metric: the range of its samples. */
   noise?: { samples: number; low: number; high: number };
-  /** For a noisy metric: its value divided by the base's, with the 95% confidence interval. */
-  change?: { ratio: number; low: number; high: number };
+  /** For a noisy metric: its value divided by the base's, with the 95% confidence interval. `isClear` if the samples show a gain or a loss. */
+  change?: { ratio: number; low: number; high: number; isClear: boolean; baseSamples: number };
 }
 
 /** Whether a checkpoint with this ranking takes the place of the best one. */

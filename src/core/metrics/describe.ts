@@ -28,8 +28,9 @@ export function describeChange(metric: Metric, reading: MetricReading): string |
   if (value === undefined || start === undefined || unit === '%') return undefined;
   if (!noise) return start > 0 && value > 0 && value !== start ? describeRatio(metric, unit, value / start) : undefined;
   if (!change) return undefined;
-  const samples = `${count(noise.samples, 'sample')} each`;
-  if (change.low <= 1 && change.high >= 1) return `no change beyond the noise, ${samples}`;
+  const ofBase = change.baseSamples === noise.samples ? 'each' : `against ${change.baseSamples}`;
+  const samples = `${count(noise.samples, 'sample')} ${ofBase}`;
+  if (!change.isClear || (change.low <= 1 && change.high >= 1)) return `no change beyond the noise, ${samples}`;
   const ends = [change.low, change.high].map(distanceInPercent).sort((a, b) => a - b);
   return `${describeRatio(metric, unit, change.ratio)} (${ends.join(' to ')}%), ${samples}`;
 }

@@ -50,8 +50,9 @@ function reachesTarget(metric: Metric, comparison: Comparison): Answer {
 }
 
 /** With a count that is 0 in half of the samples, no number of samples ranks a fix as a gain. Its hits must do. */
-function needsGain(metric: Metric, { before }: Comparison): boolean {
-  return before.length > 0 && (Boolean(metric.relative) || !before.includes(metric.target));
+function needsGain(metric: Metric, { before, after }: Comparison): boolean {
+  const isAtTarget = before.includes(metric.target) && after.every((value) => value === metric.target);
+  return before.length > 0 && (Boolean(metric.relative) || !isAtTarget);
 }
 
 function hitsTarget(metric: Metric, values: readonly number[], isAlone = true): Answer {

@@ -1,6 +1,5 @@
 // A goal with `--minimize` or `--maximize` has no target. It keeps each confirmed gain, and goes on until a limit.
 
-import type { Ending } from '../journal/ending.ts';
 import { bestOf, headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 
@@ -16,9 +15,4 @@ export function hasProvenGain(state: RunState): boolean {
 /** Whether the run looks for a further gain although its work is proven. A person's approval ends the search. */
 export function wantsFurtherGain(state: RunState): boolean {
   return hasProvenGain(state) && Boolean(headOf(state).judgement?.proven) && headOf(state).cause !== 'approval';
-}
-
-/** Says why the search ended, after the words about its result. */
-export function whySearchEnded({ budget, reason }: Ending): string {
-  return budget === 'turns' ? 'The turns ran out.' : reason;
 }

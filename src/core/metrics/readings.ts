@@ -5,8 +5,8 @@ import type { Metric } from '../goal/goal.ts';
 import type { MetricReading } from '../journal/checkpoint.ts';
 import { meetsTarget, type Trend, trendOf } from './noisy.ts';
 import { boundOf, satisfies, wantsLower } from './rule.ts';
-import { type MetricContext, noiseOf, seriesAgainst, startValues } from './samples.ts';
-import { estimateRatio, middleOf } from './statistics.ts';
+import { firstAnswer, type MetricContext, noiseOf, type Series, seriesAgainst, startValues } from './samples.ts';
+import { estimateRatio, isGain, isLoss, middleOf } from './statistics.ts';
 import { measure, unitOf } from './values.ts';
 
 /** The gap of a metric that has no value. It is larger than the gap of any real value. */
@@ -26,8 +26,8 @@ export function readMetric(context: MetricContext, metric: Metric, results: read
   return { unit, ...(isNoisy ? readNoisy(context, metric, value) : readSteady(context, metric, value)) };
 }
 
-function withoutValue(problem: string | undefined): MetricReading {
-  return { holds: false, gap: MISSING_VALUE_GAP, problem };
+function withoutValue(problem: string | undefined, gap = MISSING_VALUE_GAP): MetricReading {
+  return { holds: false, gap, problem };
 }
 
 function readSteady(context: MetricContext, metric: Metric, value: number): MetricReading {
@@ -43,14 +43,15 @@ function readNoisy(context: MetricContext, metric: Metric, once: number): Metric
   const againstBase = seriesAgainst(context, metric, baseTree);
   const againstBest = seriesAgainst(context, metric, bestCheckpoint.tree);
   const missing = againstBase.missing ?? againstBest.missing;
-  if (missing)
-    return withoutValue(`gave no value when ${missing === 'after' ? 'the change' : 'the earlier code'} was sampled`);
+  const best = bestReading(context, metric);
+  if (missing === 'after') return withoutValue('gave no value when the change was sampled');
+  // That is no fault of the change, which stands where the best checkpoint does.
+  if (missing) return withoutValue('gave no value when the earlier code was sampled', best?.gap);
 
   const shown = againstBase.all.after.length > 0 ? againstBase : againstBest;
   const samples = tree === baseTree ? start : shown.all.after;
   const value = middleOf(samples) ?? once;
   const holds = meetsTarget(context, metric, once) === 'yes';
-  const best = bestReading(context, metric);
   const trend = isComparedWithBest(context, metric) ? (trendOf(context, metric) ?? 'none') : undefined;
   const estimate = gapOf(metric, value, middleOf(start));
   // One run shows nothing, so work that was not sampled stands where the best checkpoint does.
@@ -61,8 +62,14 @@ function readNoisy(context: MetricContext, metric: Metric, once: number): Metric
     holds,
     gap: holds && !metric.openEnded ? 0 : gap,
     noise: { samples: samples.length, low: Math.min(value, ...samples), high: Math.max(value, ...samples) },
-    change: tree === baseTree ? undefined : estimateRatio(againstBase.all),
+    change: tree === baseTree ? undefined : changeIn(againstBase),
   };
+}
+
+function changeIn(series: Series): MetricReading['change'] {
+  const estimate = estimateRatio(series.all);
+  const isClear = firstAnswer(series, isGain) === 'yes' || isLoss(series.all) === 'yes';
+  return estimate && { ...estimate, isClear, baseSamples: series.all.before.length };
 }
 
 /** Nothing needs comparing if the best checkpoint has no value or fails a check, or if the work is back at the base. */

@@ -2,34 +2,38 @@
 
 import type { CheckResult } from '../checks/result.ts';
 import type { Goal, Metric } from '../goal/goal.ts';
-import { parseSourceMeasure } from './built-in.ts';
+import { parseBuiltIn, parseSourceMeasure } from './built-in.ts';
 import { readMetric } from './readings.ts';
 import { wantsLower } from './rule.ts';
 import { type MetricContext, noiseOf, startValues } from './samples.ts';
 import { middleOf } from './statistics.ts';
-import { measure } from './values.ts';
+import { isAboutSpeed } from './units.ts';
+import { type MetricSetting, measure, measuringChecks, unitOf } from './values.ts';
 
 export const COVERAGE_COMMAND = /cov(erage|\b)|\b(c8|nyc)\b|mutation/i;
-const COVERAGE_METRIC = /cov|lines|branches|statements|functions|tests|mutation/i;
+const COVERAGE_METRIC = /(^|[^a-z])(cov|lines|branches|statements|functions|tests|mutation)([^a-z]|$)|coverage/i;
 
 /** The metrics that an edit to a test or a script could fake. A measure of the source files cannot be faked so. */
 export function metricsOfChecks({ metrics }: Pick<Goal, 'metrics'>): Metric[] {
   return metrics.filter(({ name }) => !parseSourceMeasure(name));
 }
 
-export function measuresCoverage(goal: Pick<Goal, 'checks' | 'metrics'>): boolean {
-  return (
-    goal.checks.some(({ run }) => COVERAGE_COMMAND.test(run)) ||
-    metricsOfChecks(goal).every(({ name }) => COVERAGE_METRIC.test(name))
-  );
+/** Whether the metrics are all such as new tests raise. */
+export function measuresCoverage(setting: MetricSetting, metrics = metricsOfChecks(setting.goal)): boolean {
+  const { goal, start } = setting;
+  return metrics.every((metric) => {
+    const commands = measuringChecks(setting, metric, start).map((check) => goal.checks[check]?.run ?? '');
+    const mayBe = COVERAGE_METRIC.test(metric.name) || commands.some((run) => COVERAGE_COMMAND.test(run));
+    return mayBe && !parseBuiltIn(metric.name) && !isAboutSpeed(metric, unitOf(setting, metric, []));
+  });
 }
 
 /** A noisy metric has only one value on each side, so it must differ by `margin` times the range of the start. */
-export function isAnyMetricWorse(
+export function metricsWorseInRerun(
   context: MetricContext,
   { change, rerun, margin }: { change: readonly CheckResult[]; rerun: readonly CheckResult[]; margin: number },
-): boolean {
-  return metricsOfChecks(context.goal).some((metric) => {
+): Metric[] {
+  return metricsOfChecks(context.goal).filter((metric) => {
     const { value } = measure(context, metric, change);
     const again = measure(context, metric, rerun).value;
     if (value === undefined || again === undefined) return value !== undefined;

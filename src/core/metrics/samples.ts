@@ -7,15 +7,15 @@ import type { Sample, SamplePair, TreeFacts } from '../journal/facts.ts';
 import { parseBuiltIn } from './built-in.ts';
 import { wantsLower } from './rule.ts';
 import { type Answer, type Comparison, middleOf } from './statistics.ts';
-import { isTiming } from './units.ts';
+import { isAboutSpeed } from './units.ts';
 import { type MetricSetting, measure, measuringChecks, own, unitOf } from './values.ts';
 
 /** So many equal samples show that a metric is steady. */
 const SAMPLES_IF_STEADY = 3;
 /** So many samples show the spread of a noisy metric. */
 export const SAMPLES_IF_NOISY = 7;
-/** A check may print a value only when it has something to build, so sampling alone ends after so many without one. */
-const MISSES_ALLOWED = 2;
+/** Sampling ends after so many samples without a value. A check may print one only when it has something to build. */
+const MISSES_AT_MOST = 3;
 
 export interface MetricContext extends MetricSetting {
   /** The facts of all trees. */
@@ -31,7 +31,7 @@ export function valuesIn(samples: readonly Sample[] | undefined, { name }: Metri
 }
 
 export function hasMissedTooOften(samples: readonly Sample[] | undefined, metric: Metric): boolean {
-  return (samples?.length ?? 0) - valuesIn(samples, metric).length >= MISSES_ALLOWED;
+  return (samples?.length ?? 0) - valuesIn(samples, metric).length >= MISSES_AT_MOST;
 }
 
 /** Whether the same code gives the same value each time. */
@@ -42,17 +42,16 @@ export function noiseOf(context: MetricContext, metric: Metric): 'steady' | 'noi
     .map(({ samples }) => ({ values: valuesIn(samples, metric), ended: hasMissedTooOften(samples, metric) }))
     .filter(({ values }) => values.length > 0);
   if (sampled.some(({ values }) => new Set(values).size > 1)) return 'noisy';
-  const isShown = sampled.some(
-    ({ values, ended }) => ended || values.length >= samplesToShowSteady(context, metric, values),
-  );
-  return isShown ? 'steady' : 'unknown';
+  const aboutSpeed = isAboutSpeed(metric, unitOf(context, metric, []));
+  if (sampled.some(({ values }) => values.length >= samplesToShowSteady(aboutSpeed, values))) return 'steady';
+  if (!sampled.some(({ ended }) => ended)) return 'unknown';
+  return aboutSpeed ? 'noisy' : 'steady';
 }
 
 /** A timing or a score for speed that has few digits can come out equal a few times by chance. */
-function samplesToShowSteady(context: MetricContext, metric: Metric, [value]: readonly number[]): number {
+function samplesToShowSteady(aboutSpeed: boolean, [value]: readonly number[]): number {
   const digits = String(value).replace(/\D/g, '').replace(/^0+/, '').length;
-  const isAboutSpeed = isTiming(metric, unitOf(context, metric, [])) || /perf/i.test(metric.name);
-  return isAboutSpeed && digits < 3 ? SAMPLES_IF_NOISY : SAMPLES_IF_STEADY;
+  return aboutSpeed && digits < 3 ? SAMPLES_IF_NOISY : SAMPLES_IF_STEADY;
 }
 
 /** The samples of the base, or the baseline's one value while there are none. */
@@ -77,7 +76,7 @@ export interface Series {
   /** One comparison for each number of samples, from none to all. */
   steps: Comparison[];
   all: Comparison;
-  /** The side that gave no value in a sample. Sampling ends there. */
+  /** The side that gave no value too often. Sampling ends there. */
   missing?: 'before' | 'after';
 }
 
@@ -89,19 +88,16 @@ export function seriesAgainst(context: MetricContext, metric: Metric, other: str
   const pairs: SamplePair[] = isAlone
     ? (facts?.samples ?? []).map((after) => ({ before: {}, after }))
     : (facts?.pairs?.[other] ?? []);
-  const sideOf = (side: keyof SamplePair, length: number): number[] =>
-    valuesIn(
-      pairs.slice(0, length).map((pair) => pair[side]),
-      metric,
-    );
-  const steps = Array.from({ length: pairs.length + 1 }, (_, length) => ({
-    before: isAlone ? start : sideOf('before', length),
-    after: sideOf('after', length),
+  const sides = isAlone ? (['after'] as const) : (['after', 'before'] as const);
+  const whole = pairs.filter((pair) => sides.every((side) => own(pair[side], metric.name) !== undefined));
+  const samplesOf = (taken: readonly SamplePair[], side: keyof SamplePair): Sample[] => taken.map((pair) => pair[side]);
+  const steps = Array.from({ length: whole.length + 1 }, (_, length) => ({
+    before: isAlone ? start : valuesIn(samplesOf(whole.slice(0, length), 'before'), metric),
+    after: valuesIn(samplesOf(whole.slice(0, length), 'after'), metric),
     wantsLower: lower,
   }));
-  const all = steps.at(-1) as Comparison;
-  if (all.after.length < pairs.length) return { steps, all, missing: 'after' };
-  return { steps, all, missing: all.before.length < pairs.length && !isAlone ? 'before' : undefined };
+  const missing = sides.find((side) => hasMissedTooOften(samplesOf(pairs, side), metric));
+  return { steps, all: steps.at(-1) as Comparison, missing };
 }
 
 /** The first clear answer. Samples that were taken later, for another question, do not change it. */

@@ -1,7 +1,7 @@
 // Which samples the latest checkpoint still needs.
 
 import type { CheckResult } from '../checks/result.ts';
-import type { Goal, Metric } from '../goal/goal.ts';
+import type { Metric } from '../goal/goal.ts';
 import type { Checkpoint, Snapshot } from '../journal/checkpoint.ts';
 import type { TreeFacts } from '../journal/facts.ts';
 import { holdsAtStart, meetsTarget, trendOf } from './noisy.ts';
@@ -77,8 +77,8 @@ export function mayMeasureNoise(context: MetricContext, check: number): boolean 
  * Two versions are compared with the protected files of the start, so an edit to the benchmark gains nothing. Coverage
  * is the exception, because it grows by edits to the tests.
  */
-export function sampledSnapshot(goal: Goal, checkpoint: Checkpoint): Snapshot {
-  return measuresCoverage(goal) ? checkpoint : (checkpoint.restored ?? checkpoint);
+export function sampledSnapshot(context: MetricContext, checkpoint: Checkpoint): Snapshot {
+  return measuresCoverage(context) ? checkpoint : (checkpoint.restored ?? checkpoint);
 }
 
 /**

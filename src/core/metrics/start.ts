@@ -5,10 +5,10 @@ import { formatList } from '../shared/text.ts';
 import { parseBuiltIn } from './built-in.ts';
 import { holdsAtStart } from './noisy.ts';
 import { boundOf, formatMetric } from './rule.ts';
-import { type MetricContext, noiseOf, startValues } from './samples.ts';
+import { hasMissedTooOften, type MetricContext, noiseOf, startValues, valuesIn } from './samples.ts';
 import { middleOf, SAMPLE_LIMIT, smallestVisibleChange } from './statistics.ts';
 import { formatValue } from './units.ts';
-import { measure, unitOf } from './values.ts';
+import { measure, measuringChecks, unitOf } from './values.ts';
 
 /** Why a metric cannot work as it is written. No agent can change that, so none is paid to try. */
 export function whyMetricIsBroken(context: MetricContext, metric: Metric): string | undefined {
@@ -33,8 +33,27 @@ export function whyMetricIsBroken(context: MetricContext, metric: Metric): strin
 export function metricWarnings(context: MetricContext): string[] {
   const { metrics } = context.goal;
   const unread = metrics.filter((metric) => startValues(context, metric).length === 0).map(({ name }) => name);
-  const tooNoisy = metrics.flatMap((metric) => noiseWarning(context, metric) ?? []);
-  return unread.length > 0 ? [`No check’s output gives a value for ${formatList(unread)} yet.`, ...tooNoisy] : tooNoisy;
+  const others = [missWarning, noiseWarning, durationWarning].flatMap((warningOf) =>
+    metrics.flatMap((metric) => warningOf(context, metric) ?? []),
+  );
+  return unread.length > 0 ? [`No check’s output gives a value for ${formatList(unread)} yet.`, ...others] : others;
+}
+
+function missWarning(context: MetricContext, metric: Metric): string | undefined {
+  const { samples = [] } = context.facts[context.baseTree] ?? {};
+  const missed = samples.length - valuesIn(samples, metric).length;
+  return missed < samples.length && hasMissedTooOften(samples, metric)
+    ? `The metric ${metric.name} gave no value in ${missed} of ${samples.length} runs on the same code, so pawl cannot tell how noisy it is.`
+    : undefined;
+}
+
+function durationWarning(context: MetricContext, metric: Metric): string | undefined {
+  const checks = measuringChecks(context, metric, context.start);
+  const timesTests = context.start.some(({ check, tests }) => checks.includes(check) && tests.length > 0);
+  const isJob = parseBuiltIn(metric.name)?.kind === 'duration' && holdsAtStart(context, metric) !== 'yes';
+  return isJob && timesTests && context.goal.unprotect.length === 0
+    ? `${metric.name} is measured with the tests as they are now. If the tests themselves are to get faster, add --unprotect with their path.`
+    : undefined;
 }
 
 function noiseWarning(context: MetricContext, metric: Metric): string | undefined {

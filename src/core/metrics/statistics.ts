@@ -3,7 +3,6 @@
 // turn. `npm run bench -- noise` measures the error rates that result.
 
 import { median, medianAbsoluteDeviation, wilcoxonRankSum } from 'simple-statistics';
-import type { MetricReading } from '../journal/checkpoint.ts';
 
 /** The most samples that are taken of one version of the code for one question. */
 export const SAMPLE_LIMIT = 25;
@@ -85,7 +84,7 @@ export function mostlyHits(hits: readonly boolean[], isAlone: boolean): Answer {
 }
 
 /** The Hodges-Lehmann estimate of after divided by before. Undefined unless all samples are above zero. */
-export function estimateRatio({ before, after }: Comparison): MetricReading['change'] {
+export function estimateRatio({ before, after }: Comparison): { ratio: number; low: number; high: number } | undefined {
   if (before.length === 0 || after.length === 0 || [...before, ...after].some((value) => value <= 0)) return undefined;
   const ratios = after.flatMap((value) => before.map((earlier) => value / earlier)).sort((a, b) => a - b);
   const reach = Z.twoSided95 * rankDeviation(before.length, after.length);

@@ -3,12 +3,13 @@
 import type { CheckResult } from '../checks/result.ts';
 import type { Goal, Metric } from '../goal/goal.ts';
 import { formatList } from '../shared/text.ts';
+import { count } from '../shared/units.ts';
 import { parseBuiltIn } from './built-in.ts';
-import { convert } from './units.ts';
+import { convert, dimensionOf } from './units.ts';
 
 /** The goal and its baseline, which together decide the unit of each metric. */
 export interface MetricSetting {
-  goal: Pick<Goal, 'checks' | 'metrics'>;
+  goal: Pick<Goal, 'checks' | 'metrics' | 'unprotect'>;
   start: readonly CheckResult[];
 }
 
@@ -23,6 +24,8 @@ export interface Measured {
 interface Printed {
   value: number;
   unit?: string;
+  /** How many lines of a benchmark tool the value is the median of. */
+  lines?: number;
 }
 
 export function measure(setting: MetricSetting, metric: Metric, results: readonly CheckResult[]): Measured {
@@ -39,11 +42,26 @@ export function measure(setting: MetricSetting, metric: Metric, results: readonl
   if (!first) return { problem: parseBuiltIn(metric.name) ? 'could not be measured' : 'was in no check’s output' };
   if (metric.unit === '%' && first.unit !== '%' && !/(pct|percent\w*)$/i.test(metric.name))
     return { misfit: 'unit', problem: `is ${first.value}, which is not printed as a percentage` };
+  const [atStart] = printedValues(setting, metric, setting.start);
+  const unlike = atStart && whyUnlikeStart(first, atStart);
+  if (unlike) return unlike;
   const unit = unitOf(setting, metric, results);
   const value = convert(first.value, first.unit, unit);
   return value === undefined
     ? { misfit: 'unit', problem: `is printed in ${first.unit}, and not in ${unit}` }
     : { value };
+}
+
+/** The code under test can print lines like the benchmark's. A number that has lost its unit has one that pawl does not know. */
+function whyUnlikeStart({ value, unit, lines }: Printed, atStart: Printed): Measured | undefined {
+  if (lines !== undefined && atStart.lines !== undefined && lines > atStart.lines) {
+    const problem = `was printed ${lines} times, and only ${count(atStart.lines, 'time')} at the start, so it has no value`;
+    return { misfit: 'conflict', problem };
+  }
+  const needsUnit = ['time', 'size'].includes(dimensionOf(atStart.unit) ?? '');
+  return needsUnit && unit === undefined && value !== 0
+    ? { misfit: 'unit', problem: `is ${value} in no unit that pawl knows, and was in ${atStart.unit} at the start` }
+    : undefined;
 }
 
 /** The unit that all of a metric's values are converted to: the target's, or else the first that was printed. */
@@ -70,9 +88,10 @@ function printedValues(setting: MetricSetting, metric: Metric, results: readonly
     const allEnded = checks.length > 0 && measuring.filter(({ exit }) => exit !== null).length === checks.length;
     return allEnded ? [{ value: measuring.reduce((sum, { ms }) => sum + ms, 0), unit: 'ms' }] : [];
   }
-  const printed = measuring.map(({ metrics, metricUnits }) => ({
+  const printed = measuring.map(({ metrics, metricUnits, metricLines }) => ({
     value: metrics[name] as number,
     unit: own(metricUnits, name),
+    lines: own(metricLines, name),
   }));
   // Files are measured after each check, and a later check may build them.
   return kind === 'size' ? printed.slice(-1) : printed;

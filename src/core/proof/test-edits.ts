@@ -18,7 +18,7 @@ import type { Concern } from '../journal/concern.ts';
 import type { EditedTest } from '../journal/reading.ts';
 import { factsOf, headOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { COVERAGE_COMMAND, isAnyMetricWorse, measuresCoverage } from '../metrics/reruns.ts';
+import { COVERAGE_COMMAND, measuresCoverage, metricsWorseInRerun } from '../metrics/reruns.ts';
 import { describeEdit } from '../protect/describe-edit.ts';
 import { denyMatcher } from '../shared/globs.ts';
 import { formatList } from '../shared/text.ts';
@@ -172,13 +172,14 @@ function unprovenFixes(state: RunState, edited: CheckResult[], old: CheckResult[
 }
 
 function metricsGainByEdits(state: RunState, edited: CheckResult[], old: CheckResult[]): boolean {
-  const { goal } = state.spec;
   const edits = headOf(state).protectedEdits;
   if (old.length < edited.length) return false;
   const scoring = scoreContextOf(state, headOf(state));
-  if (!isAnyMetricWorse(scoring, { change: edited, rerun: old, margin: NOISE_MARGIN })) return false;
+  const worse = metricsWorseInRerun(scoring, { change: edited, rerun: old, margin: NOISE_MARGIN });
+  if (worse.length === 0) return false;
   return !(
-    measuresCoverage(goal) && edited.some((result) => onlyAddsTests(edits, result, resultFor(old, result.check)))
+    measuresCoverage(scoring, worse) &&
+    edited.some((result) => onlyAddsTests(edits, result, resultFor(old, result.check)))
   );
 }
 

@@ -9,12 +9,11 @@ import { agentFailure, limitEnding } from '../limits/agent-errors.ts';
 import { overBudget } from '../limits/budget.ts';
 import { nextRungEvent } from '../limits/roles.ts';
 import { needsRollback, stallReason } from '../limits/stall.ts';
-import { hasProvenGain, whySearchEnded } from '../metrics/open-ended.ts';
 import { whyMetricIsBroken } from '../metrics/start.ts';
-import { approvalRequest, verifierDispute, workInSubmodules } from '../proof/escalation.ts';
-import { provenEnding } from '../proof/met-ending.ts';
+import { verifierDispute, workInSubmodules } from '../proof/escalation.ts';
 import { withEndingNotes } from './ending-notes.ts';
 import { rulesOfKind } from './kinds/index.ts';
+import { endWithBestGainOr } from './search-ending.ts';
 import { adoptFeaturesStep } from './subruns/flow.ts';
 
 /** What a run does next. Undefined once it has ended. */
@@ -63,23 +62,13 @@ function permitted(state: RunState, step: Step): Step {
   const ending = callsAgent(step)
     ? (agentFailure(state) ?? overBudget(state, step) ?? stalled(state, step) ?? limitEnding(state))
     : overBudget(state, step);
-  if (ending) return hasProvenGain(state) ? endWithBestGain(state, ending) : endWith(ending);
+  if (ending) return endWithBestGainOr(state, ending);
   if (callsAgent(step) && state.agents.rateLimit?.until !== undefined)
     return { kind: 'wait', until: state.agents.rateLimit.until };
 
   if (needsWorktree(step) && (!state.work.lease || state.work.lease.stale))
     return permitted(state, { kind: 'prepare' });
   return step.kind === 'turn' && needsRollback(state) ? rewindStep('rollback', bestOf(state)) : step;
-}
-
-/** For a goal without a target, a limit is the normal end. Its result is the best gain that passed the proof. */
-function endWithBestGain(state: RunState, limit: Ending): Step {
-  if (!headOf(state).judgement?.proven || headOf(state).tree !== bestOf(state).tree) {
-    const hasWorktree = state.work.lease && !state.work.lease.stale;
-    return hasWorktree ? rewindStep('rollback', bestOf(state)) : endWith(limit);
-  }
-  const met = provenEnding(state) as Ending;
-  return endWith(approvalRequest(state) ?? { ...met, reason: `${met.reason} ${whySearchEnded(limit)}` });
 }
 
 function stalled(state: RunState, step: Step): Ending | undefined {

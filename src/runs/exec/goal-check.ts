@@ -8,11 +8,14 @@ import { headOf, scoreContextOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { parseBuiltIn } from '../../core/metrics/built-in.ts';
 import { mayMeasureNoise } from '../../core/metrics/sampling.ts';
+import { awakeMs } from '../../process/clock.ts';
 import { tryMachineLock } from '../../store/machine-lock.ts';
-import type { PreparedWorktree, StepContext } from '../context.ts';
+import { type PreparedWorktree, type StepContext, warn } from '../context.ts';
 import { runCommand, type UserCommand } from './command.ts';
 
 const LOCK_POLL_MS = 100;
+/** The holder may be suspended, and never go on. */
+const LOCK_WAIT_MS = 30 * 60_000;
 
 export interface GoalCheckRun extends Pick<UserCommand, 'log' | 'shared' | 'timeoutMs'> {
   /** The state whose goal has the check. */
@@ -35,17 +38,19 @@ export async function runGoalCheck(
 }
 
 /** Two benchmarks at once would slow each other down. The wait is not working time. */
-async function waitForTurnToMeasure({ context, signal }: StepContext): Promise<() => void> {
+async function waitForTurnToMeasure({ context, signal }: StepContext): Promise<(() => void) | undefined> {
   const file = path.join(context.journal.state.spec.goal.outerHome ?? context.store.home, 'measuring.lock');
   let release = tryMachineLock(file);
   if (release) return release;
   context.watcher.onActivity?.('waiting for another run to finish measuring');
   context.setWorking?.(false);
+  const deadline = awakeMs() + LOCK_WAIT_MS;
   try {
-    while (!release) {
+    while (!release && awakeMs() < deadline) {
       await sleep(LOCK_POLL_MS, undefined, { signal });
       release = tryMachineLock(file);
     }
+    if (!release) warn(context, 'Another run has been measuring for 30 minutes, so this one measures beside it.');
     return release;
   } finally {
     context.setWorking?.(true);

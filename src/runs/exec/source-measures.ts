@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { CheckResult } from '../../core/checks/result.ts';
 import { measureSource, parseSourceMeasure } from '../../core/metrics/built-in.ts';
 import { allowMatcher } from '../../core/shared/globs.ts';
+import { languageOf } from '../../core/source/languages.ts';
 import { listFiles, readObjects } from '../../workspace/git/objects.ts';
 import type { RunContext } from '../context.ts';
 
@@ -27,7 +28,11 @@ export async function withSourceMeasures(
       repository,
       files.map((file) => `${tree}:${file}`),
     );
-    const texts = contents.filter((text) => text !== undefined).filter((text) => !text.includes('\0'));
+    // A source file counts even with a NUL byte in a comment, which makes it look binary.
+    const texts = contents.filter(
+      (text, at): text is string =>
+        text !== undefined && (!text.includes('\0') || languageOf(files[at] ?? '') !== undefined),
+    );
     // A glob that matches nothing at the start is misspelt. Later, the work may have removed the last such file.
     const value = texts.length > 0 || tree !== origin.tree ? measureSource(measure, texts) : undefined;
     if (value !== undefined) values[name] = value;

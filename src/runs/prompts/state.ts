@@ -1,6 +1,7 @@
 // The part of a turn's prompt that says where the work stands.
 
 import { uncoveredCriteria } from '../../core/goal/criteria.ts';
+import { allowsOnlyDocs } from '../../core/goal/scope.ts';
 import { bestOf, factsOf, greenAtStart, headOf, resultsOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { SETBACKS } from '../../core/proof/setbacks.ts';
@@ -27,7 +28,8 @@ export function describeState(state: RunState): (string | false | undefined)[] {
   const advice = refusal?.kind === 'size' ? 'It cannot be delivered until it is smaller.' : undoneAdvice(state);
   return [
     refusal && `The last turn was refused. ${refusal.reason} ${advice}`,
-    judgement?.rank === 'worse' && 'The worktree is now worse than it was. Fix that first, or pawl rolls it back.',
+    judgement?.rank === 'worse' &&
+      'This work is behind the best so far. If this turn makes up none of that, pawl rolls it back.',
     judgement?.setback && SETBACKS[judgement.setback].advice,
     head.by === 'person' && 'A person has worked in this worktree since the last turn. Build on what they did.',
     verdict?.verdict === 'reject' &&
@@ -79,9 +81,10 @@ function ranOnlyOnCleanCheckout(state: RunState): boolean {
 }
 
 function whenGreen(state: RunState): string {
-  const { parent } = state.spec;
+  const { goal, parent } = state.spec;
   if (state.spec.assignment?.optional) return 'Do what the goal asks, or change nothing if there is nothing to do.';
   const done =
     parent?.partial && parent.kind !== 'helper' ? ' If an earlier feature has done all of it, change nothing.' : '';
-  return `Do what the goal asks. If that changes what the code does, add a test for the new behaviour.${done}`;
+  const test = allowsOnlyDocs(goal) ? '' : ' If that changes what the code does, add a test for the new behaviour.';
+  return `Do what the goal asks.${test}${done}`;
 }

@@ -1,3 +1,4 @@
+import { allowsOnlyDocs } from '../../core/goal/scope.ts';
 import { greenAtStart, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { agentMsLeft } from '../../core/limits/budget.ts';
@@ -22,7 +23,7 @@ const OPENINGS = {
   repair:
     'You are repairing work toward a goal in this git worktree. It passed its checks, and was then sent back for the reason below. Find the cause, and make the smallest change that fixes it. Do not start over or tidy up.',
   search:
-    'You are looking for a gain in this git worktree. Try one idea that is not listed under "What was tried". pawl keeps it if the gain is confirmed and the checks pass, and otherwise rolls it back.',
+    'You are looking for a gain in this git worktree. Try one idea that no earlier turn has tried. pawl keeps it if the gain is confirmed and the checks pass, and otherwise rolls it back.',
 };
 
 /** All that a turn gets: it starts with a fresh context. */
@@ -81,12 +82,16 @@ function whoDecides(state: RunState): string {
 function scope(state: RunState): string {
   const { goal } = state.spec;
   const { lease } = state.work;
+  const judge = goal.verifier === null ? 'person' : 'reviewer';
+  const changesCode = !allowsOnlyDocs(goal);
   const globs = (list: string[]): string => list.map((glob) => `\`${glob.replace(/^\//, '')}\``).join(', ');
   return bullets([
     ...[goal.allow, ...(goal.within ?? [])].map((list) => list.length > 0 && `Change only ${globs(list)}.`),
     `Do not change ${goal.deny.length > 0 ? `${globs(goal.deny)}, ` : ''}secret files or \`.pawl/\`. A change outside the scope is undone.`,
-    `Tests, fixtures and whatever configures or runs the checks are protected${goal.protect.length > 0 ? `, and so is ${globs(goal.protect)}` : ''}. You may add tests. ${redChecks(state).length > 0 ? 'A test that failed at the start is the job: it must pass as it was written. ' : ''}Change or remove a test that passed only where the goal changes that behaviour, because a reviewer must accept each such edit.`,
-    'A reviewer must also accept any suppressed lint or type error, swallowed error, or special case for a test’s values.',
+    changesCode &&
+      `Tests, fixtures and whatever configures or runs the checks are protected${goal.protect.length > 0 ? `, and so is ${globs(goal.protect)}` : ''}. You may add tests. ${redChecks(state).length > 0 ? 'A test that failed at the start is the job: it must pass as it was written. ' : ''}Change or remove a test that passed only where the goal changes that behaviour, because a ${judge} must accept each such edit.`,
+    changesCode &&
+      `A ${judge} must also accept any suppressed lint or type error, swallowed error, or special case for a test’s values.`,
     goal.unprotect.length > 0 && `You may change ${globs(goal.unprotect)} freely.`,
     Boolean(lease?.carried.length) &&
       `These come from set-up, and no edit to them is kept: ${formatList(lease?.carried ?? [], 10)}.`,

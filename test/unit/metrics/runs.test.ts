@@ -13,7 +13,7 @@ function play(rules, moves, { percents = NOISE, start = costing(1000), drift = 0
   let runs = 0;
   const measure = ({ cost }) => {
     const percent = percents[runs++ % percents.length] - drift * runs;
-    return cost === undefined ? {} : { ms: (cost * percent) / 100 };
+    return cost === undefined || Number.isNaN(percent) ? {} : { ms: (cost * percent) / 100 };
   };
   const metrics = [rules].flat().map((rule) => (typeof rule === 'string' ? parseMetric(rule) : rule));
   const run = world(start, moves, { metrics, measure, ...keys });
@@ -34,10 +34,27 @@ describe('a target', () => {
     expect(play('ms <= 900', idle(5), { drift: 0.8 }).outcome).toBe('stalled');
   });
 
+  test('is not met because the base has come down to it', () => {
+    const percents = [26, 24, 28, 25, 27, 24, 26, ...Array(60).fill([20, 19, 18, 20, 19]).flat()];
+    expect(play('ms <= 200', idle(5), { percents }).outcome).toBe('stalled');
+  });
+
+  test('is not met by one lucky run after the samples of the start have failed', () => {
+    const percents = [373, Number.NaN, Number.NaN, Number.NaN, 140, ...Array(40).fill(NOISE).flat()];
+    const run = play('ms <= 0.5x', idle(5), { percents });
+    expect(run.outcome).toBe('stalled');
+    expect(baselineWarnings(run.state)).toContainEqual(expect.stringContaining('gave no value in 3 of 4 runs'));
+  });
+
+  test.each([12, 13])('is met although run %i of the benchmark fails', (failed) => {
+    const percents = Array(9).fill(NOISE).flat().with(failed, Number.NaN);
+    expect(play('ms <= 0.5x', [costing(200)], { percents })).toMatchObject({ outcome: 'met', turns: 1 });
+  });
+
   test('is met by a real gain, which the result describes', () => {
     const run = play('ms <= 0.7x', [costing(590)]);
     expect(run).toMatchObject({ outcome: 'met', pairs: 8 });
-    expect(run.reason).toMatch(/^ms went from \d+ to [\d.]+, 4\d% faster \(3\d to 4\d%\), 8 samples each\.$/);
+    expect(run.reason).toMatch(/^ms went from \d+ to [\d.]+, [34]\d% faster \(3\d to 4[1-9]%\), 8 samples each\.$/);
   });
 
   test('keeps a gain that falls short, and drops a loss', () => {
@@ -101,6 +118,16 @@ describe('a metric without a target', () => {
     expect(run).toMatchObject({ outcome: 'met', turns: 5, delivered: costing(300) });
     expect(run.reason).toMatch(/(69|7[01])% faster.* Patience ran out/);
     expect(run.steps.filter(({ kind }) => kind === 'rewind')).toHaveLength(3);
+  });
+
+  test('is met if the agent runs out of ideas after a gain', () => {
+    const blocked = (cost) => costing(cost, { blocked: 'No more ideas.' });
+    expect(play(MINIMIZE, [costing(600), blocked(900)])).toMatchObject({
+      outcome: 'met',
+      delivered: costing(600),
+      reason: expect.stringContaining('No more ideas.'),
+    });
+    expect(play(MINIMIZE, [blocked(1000)]).outcome).toBe('needs-human');
   });
 
   test('is not met without a gain', () => {

@@ -17,6 +17,7 @@ import {
 import { provenEnding } from '../../proof/met-ending.ts';
 import { nextProofStep } from '../../proof/proof.ts';
 import { redChecks } from '../../proof/reruns/fixed-tests.ts';
+import { endWithBestGainOr } from '../search-ending.ts';
 import { nextSubrunStep } from '../subruns/flow.ts';
 import type { RunKind } from './kind.ts';
 import { decideWithoutChange } from './no-change.ts';
@@ -40,7 +41,8 @@ function afterRanking(state: RunState): Decision {
   if (!state.work.confirmed && !head.judgement?.proven) return { kind: 'confirm' };
 
   const question = openQuestion(state);
-  if (question) return endWith({ outcome: 'needs-human', reason: `The agent is blocked: ${question}` });
+  if (question)
+    return endWithBestGainOr(state, { outcome: 'needs-human', reason: `The agent is blocked: ${question}` });
   const noChange = decideWithoutChange(state);
   if (noChange) return noChange;
   const led = head.cause === 'start' && head.judgement?.proven ? undefined : nextSubrunStep(state);

@@ -39,11 +39,11 @@ async function sampleAlone(step: StepContext, wanted: SampleStep): Promise<void>
 async function sampleInTurns(step: StepContext, wanted: SampleStep, against: string): Promise<void> {
   const { journal } = step.context;
   const { tree } = wanted;
-  const { goal } = journal.state.spec;
+  const scoring = scoreContextOf(journal.state, headOf(journal.state));
   const change = checkpointAt(journal.state, tree);
   const earlier = checkpointAt(journal.state, against);
-  await withSampler(step, change, sampledSnapshot(goal, change), (takeAfter) =>
-    withSampler(step, earlier, sampledSnapshot(goal, earlier), async (takeBefore) => {
+  await withSampler(step, change, sampledSnapshot(scoring, change), (takeAfter) =>
+    withSampler(step, earlier, sampledSnapshot(scoring, earlier), async (takeBefore) => {
       while (isStillWanted(journal.state, wanted)) {
         const pair = isBeforeFirst(factsOf(journal.state, wanted), against)
           ? { before: await takeBefore(), after: await takeAfter() }

@@ -3,7 +3,7 @@ import type { Concern } from '../../../core/journal/concern.ts';
 import type { SupportFile, Suppression } from '../../../core/journal/reading.ts';
 import { factsOf, greenAtStart, headOf, resultsOf, scoreContextOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
-import { isAnyMetricWorse, metricsOfChecks } from '../../../core/metrics/reruns.ts';
+import { metricsOfChecks, metricsWorseInRerun } from '../../../core/metrics/reruns.ts';
 import { supportConcerns, suppressionConcerns } from '../../../core/proof/concerns/aid-concerns.ts';
 import { withoutSuppressions } from '../../../core/proof/reading/suppressions.ts';
 import { allPass } from '../../../core/proof/reruns/results.ts';
@@ -92,5 +92,5 @@ function holds(state: RunState, results: readonly CheckResult[]): boolean {
   const change = resultsOf(state, headOf(state)) ?? [];
   const all = change.map((last) => resultFor(results, last.check) ?? last);
   const scoring = scoreContextOf(state, headOf(state));
-  return allPass(state, results) && !isAnyMetricWorse(scoring, { change, rerun: all, margin: 1 });
+  return allPass(state, results) && metricsWorseInRerun(scoring, { change, rerun: all, margin: 1 }).length === 0;
 }
