@@ -5,11 +5,11 @@ import { median, probit } from 'simple-statistics';
 import { DEFAULT_BUDGET } from '../src/config/goal/resolve.ts';
 import { type CheckResult, unrunnable } from '../src/core/checks/result.ts';
 import type { Metric } from '../src/core/goal/goal.ts';
-import type { TreeFacts } from '../src/core/journal/facts.ts';
+import type { Sample, TreeFacts } from '../src/core/journal/facts.ts';
 import { readMetric } from '../src/core/metrics/readings.ts';
 import { boundOf, openEndedMetric, satisfies } from '../src/core/metrics/rule.ts';
 import type { MetricContext } from '../src/core/metrics/samples.ts';
-import { samplingNeed } from '../src/core/metrics/sampling.ts';
+import { isBeforeFirst, samplingNeed } from '../src/core/metrics/sampling.ts';
 import { atLeast, atMost, type Figure } from './figure.ts';
 
 const GOALS = 500;
@@ -26,7 +26,7 @@ interface Played {
 }
 
 export async function noise(): Promise<Figure[]> {
-  return [0.1, 0.3].flatMap((level) => {
+  const even = [0.1, 0.3].flatMap((level) => {
     // Each target lies halfway between the start and the real gain.
     const metrics: Record<string, Metric> = {
       minimize: openEndedMetric('ms', 'minimize'),
@@ -37,6 +37,31 @@ export async function noise(): Promise<Figure[]> {
       figuresOf(`${level * 100}% noise, ${kind}`, metric, level),
     );
   });
+  return [...even, ...figuresUnderLoad()];
+}
+
+/** 10% noise on a machine whose load comes and goes, and a real gain of 30%. */
+function figuresUnderLoad(): Figure[] {
+  const metric = openEndedMetric('ms', 'minimize');
+  const metPercent = (turns: number[]): number => {
+    const goals = Array.from({ length: GOALS }, (_, goal) => playPawl(metric, turns, underLoad(`${turns} ${goal}`)));
+    return (100 * goals.filter(({ met }) => met).length) / GOALS;
+  };
+  return [
+    atMost('Changing load: met by doing nothing', metPercent(Array(DEFAULT_BUDGET.patience).fill(START)), 1, '%', 1),
+    { name: 'Changing load: met by a real gain', measured: `${metPercent([START * 0.7]).toFixed(1)}%` },
+  ];
+}
+
+/** The load moves by about 15% from one measurement to the next, and slowly returns to the usual. */
+function underLoad(seed: string): Measure {
+  const measure = seededMeasure(seed, 0.1);
+  const move = seededMeasure(`${seed} load`, 0.15);
+  let load = 1;
+  return (trueValue): number => {
+    load = move(load ** 0.97);
+    return measure(trueValue * load);
+  };
 }
 
 function figuresOf(name: string, metric: Metric, level: number): Figure[] {
@@ -84,11 +109,15 @@ function playPawl(metric: Metric, turns: readonly number[], measure: Measure): P
     const results = resultOf(measure(trueValue));
     for (let need = samplingNeed(context, results, true); need; need = samplingNeed(context, results, true)) {
       const { samples: ofBase = [], pairs } = facts[need.tree] ?? {};
-      const before = { ms: measure(START) };
-      facts[need.tree] =
-        need.tree === BASE
-          ? { samples: [...ofBase, before] }
-          : { pairs: { [BASE]: [...(pairs?.[BASE] ?? []), { before, after: { ms: measure(trueValue) } }] } };
+      const take = (value: number): Sample => ({ ms: measure(value) });
+      if (need.tree === BASE) {
+        facts[BASE] = { samples: [...ofBase, take(START)] };
+        continue;
+      }
+      const pair = isBeforeFirst({ pairs }, BASE)
+        ? { before: take(START), after: take(trueValue) }
+        : { after: take(trueValue), before: take(START) };
+      facts[need.tree] = { pairs: { [BASE]: [...(pairs?.[BASE] ?? []), pair] } };
     }
     samples.push(facts[tree]?.pairs?.[BASE]?.length ?? 0);
     if (readMetric(context, metric, results).holds) return { met: true, samples };

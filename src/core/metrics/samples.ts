@@ -95,6 +95,7 @@ export function seriesAgainst(context: MetricContext, metric: Metric, other: str
     before: isAlone ? start : valuesIn(samplesOf(whole.slice(0, length), 'before'), metric),
     after: valuesIn(samplesOf(whole.slice(0, length), 'after'), metric),
     wantsLower: lower,
+    isPaired: !isAlone,
   }));
   const missing = sides.find((side) => hasMissedTooOften(samplesOf(pairs, side), metric));
   return { steps, all: steps.at(-1) as Comparison, missing };

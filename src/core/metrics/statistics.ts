@@ -17,6 +17,8 @@ export interface Comparison {
   before: readonly number[];
   after: readonly number[];
   wantsLower: boolean;
+  /** Each sample from after was taken right beside the one from before that has its index. */
+  isPaired: boolean;
 }
 
 /** The Mann-Whitney test. `share` is how often a sample from after is better than one from before. */
@@ -26,6 +28,29 @@ function rankTest({ before, after, wantsLower }: Comparison): { share: number; z
   const higher = wilcoxonRankSum([...after], [...before]) - (after.length * (after.length + 1)) / 2;
   const better = wantsLower ? pairs - higher : higher;
   return { share: better / pairs, z: (better - pairs / 2) / rankDeviation(before.length, after.length) };
+}
+
+/**
+ * Wilcoxon's signed-rank test, which compares each sample with its neighbour only. It needs more samples, but it still
+ * sees a gain while the load on the machine changes by more than that.
+ */
+function pairTest(comparison: Comparison): { share: number; z: number } {
+  const { after, wantsLower, isPaired } = comparison;
+  const averages = isPaired ? averageChanges(comparison) : [];
+  if (averages.length === 0) return { share: 0, z: 0 };
+  const lead = averages.reduce((sum, change) => sum + Math.sign(wantsLower ? -change : change), 0) / 2;
+  return { share: 0.5 + lead / averages.length, z: lead / pairDeviation(after.length) };
+}
+
+/** The Walsh averages of the pairs' logarithmic ratios, in order. Empty unless all samples are above zero. */
+function averageChanges({ before, after }: Comparison): number[] {
+  if ([...before, ...after].some((value) => value <= 0)) return [];
+  const changes = after.map((value, at) => Math.log(value / (before[at] as number)));
+  return changes.flatMap((change, at) => changes.slice(at).map((other) => (change + other) / 2)).sort((a, b) => a - b);
+}
+
+function pairDeviation(pairs: number): number {
+  return Math.sqrt((pairs * (pairs + 1) * (2 * pairs + 1)) / 24);
 }
 
 function rankDeviation(a: number, b: number): number {
@@ -42,8 +67,13 @@ function isPromising(share: number, samples: number, { needed, slack }: { needed
 
 export function isGain(comparison: Comparison): Answer {
   const { share, z } = rankTest(comparison);
-  if (z >= Z.gain) return 'yes';
-  return isPromising(share, comparison.after.length, { needed: 0.85, slack: 1.5 }) ? 'unclear' : 'no';
+  const inPairs = pairTest(comparison);
+  if (Math.max(z, inPairs.z) >= Z.gain) return 'yes';
+  const samples = comparison.after.length;
+  const mayBeGain =
+    isPromising(share, samples, { needed: 0.85, slack: 1.5 }) ||
+    isPromising(inPairs.share, samples, { needed: 0.9, slack: 0.5 });
+  return mayBeGain ? 'unclear' : 'no';
 }
 
 /** Only a plain loss is looked for: a change without a gain is not kept for its metric anyway. */
@@ -56,7 +86,7 @@ export function isLoss(comparison: Comparison): Answer {
 /** Whether the samples from after are better than those from before times `factor`. */
 export function beatsFactor(comparison: Comparison, factor: number): Answer {
   const { share, z } = rankTest(scaled(comparison, factor));
-  if (z >= Z.oneSided95) return 'yes';
+  if (z >= Z.oneSided95 || pairTest(scaled(comparison, factor)).z >= Z.twoSided95) return 'yes';
   return isPromising(share, comparison.after.length, { needed: 0.6, slack: 1.6 }) ? 'unclear' : 'no';
 }
 
@@ -84,10 +114,13 @@ export function mostlyHits(hits: readonly boolean[], isAlone: boolean): Answer {
 }
 
 /** The Hodges-Lehmann estimate of after divided by before. Undefined unless all samples are above zero. */
-export function estimateRatio({ before, after }: Comparison): { ratio: number; low: number; high: number } | undefined {
+export function estimateRatio(comparison: Comparison): { ratio: number; low: number; high: number } | undefined {
+  const { before, after, isPaired } = comparison;
   if (before.length === 0 || after.length === 0 || [...before, ...after].some((value) => value <= 0)) return undefined;
-  const ratios = after.flatMap((value) => before.map((earlier) => value / earlier)).sort((a, b) => a - b);
-  const reach = Z.twoSided95 * rankDeviation(before.length, after.length);
+  const ratios = isPaired
+    ? averageChanges(comparison).map(Math.exp)
+    : after.flatMap((value) => before.map((earlier) => value / earlier)).sort((a, b) => a - b);
+  const reach = Z.twoSided95 * (isPaired ? pairDeviation(after.length) : rankDeviation(before.length, after.length));
   const outside = Math.max(0, Math.floor(ratios.length / 2 - reach - 0.5));
   return { ratio: median(ratios), low: ratios[outside] as number, high: ratios.at(-1 - outside) as number };
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { baselineWarnings } from '../../../src/core/checks/baseline.ts';
 import { openEndedMetric, parseMetric } from '../../../src/core/metrics/rule.ts';
+import { evidenceFor } from '../../../src/core/proof/evidence.ts';
 import { world } from '../../support/world.ts';
 
 const NOISE = [100, 108, 93, 104, 97, 111, 90, 102, 95];
@@ -55,6 +56,12 @@ describe('a target', () => {
     const run = play('ms <= 0.7x', [costing(590)]);
     expect(run).toMatchObject({ outcome: 'met', pairs: 8 });
     expect(run.reason).toMatch(/^ms went from \d+ to [\d.]+, [34]\d% faster \(3\d to 4[1-9]%\), 8 samples each\.$/);
+  });
+
+  test('is the evidence, and the checks are not said to have failed', () => {
+    const { state } = play('ms <= 0.5x', [costing(500)], { percents: [100] });
+    const proof = evidenceFor(state, state.work.checkpoints.at(-1));
+    expect(proof.map(({ detail }) => detail)).toContain('ms went from 1000 to 500, 50% faster.');
   });
 
   test('keeps a gain that falls short, and drops a loss', () => {
@@ -128,6 +135,15 @@ describe('a metric without a target', () => {
       reason: expect.stringContaining('No more ideas.'),
     });
     expect(play(MINIMIZE, [blocked(1000)]).outcome).toBe('needs-human');
+  });
+
+  test('sees a gain that is smaller than the changes of the machine’s load', () => {
+    const loads = [100, 300, 180, 90, 260, 140].flatMap((load) => [load, load + 2, load + 1, load + 3]);
+    const percents = [...NOISE.slice(0, 8), ...Array(5).fill(loads).flat()];
+    expect(play(MINIMIZE, [costing(700)], { budget, percents })).toMatchObject({
+      outcome: 'met',
+      reason: expect.stringMatching(/30% faster \(29 to 3[01]%\)/),
+    });
   });
 
   test('is not met without a gain', () => {

@@ -1,10 +1,11 @@
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import type { Concern } from '../../journal/concern.ts';
-import { factsOf, greenAtStart } from '../../journal/selectors.ts';
+import { factsOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { formatList } from '../../shared/text.ts';
 import { count } from '../../shared/units.ts';
+import { redChecks } from '../reruns/fixed-tests.ts';
 import { writtenTests } from '../reruns/new-tests.ts';
 import { steadyFixes, supportsOf, whyNoSupport } from '../support.ts';
 import type { GateEvidence, GateInput, ProofGate } from './gate.ts';
@@ -48,11 +49,12 @@ function describe(state: RunState, checkpoint: Checkpoint): GateEvidence {
   const again = repeats?.runs ? `, also in ${count(repeats.runs, 'more run')}` : '';
   const turned = `${tests > 0 ? count(tests, 'test') : 'The checks'} failed on the base and ${tests === 1 ? 'passes' : 'pass'} now${again}.`;
   const sentences = [
-    (fixed.length > 0 || (!greenAtStart(state) && flaky.length === 0)) && turned,
+    (fixed.length > 0 || (redChecks(state).length > 0 && flaky.length === 0)) && turned,
     flaky.length > 0 && `Flaky, and so no evidence: ${formatList(flaky)}.`,
     failOnBase.length > 0 && `New tests fail on the base: ${formatList(failOnBase)}.`,
   ].filter((sentence) => sentence !== false);
-  if (supportsOf(state, checkpoint).length > 0) return { status: 'passed', detail: sentences.join(' ') };
+  const supports = supportsOf(state, checkpoint);
+  if (supports.length > 0) return { status: 'passed', detail: sentences.join(' ') || `${formatList(supports)}.` };
   const why = whyNoSupport(state, checkpoint).replace(/^./, (first) => first.toUpperCase());
   return { status: 'none', detail: [...sentences, `${why}.`].join(' ') };
 }
