@@ -30,6 +30,23 @@ test('of the ignored files, the one that a test needs is named, although another
   expect(reason).not.toContain('notes.txt');
 });
 
+test('ignored files are built with the first of the project’s scripts that makes them, from the change’s sources', async () => {
+  const scripts = { postinstall: 'false', prepare: 'true', build: 'mkdir -p dist && cp client.js dist' };
+  const p = small({
+    '.gitignore': 'dist/\n',
+    'package.json': JSON.stringify({ scripts }),
+    'client.js': 'module.exports = 1;\n',
+    'dist/client.js': 'module.exports = 1;\n',
+    'test/client.test.js': testOf("require('../dist/client.js')"),
+  });
+  const agent = p.agent('sed -i s/1/2/ client.js');
+  const run = await p.goal(agent, '--check', 'node --test');
+  expect(run).toMatchObject({ outcome: 'met', turns: 1, files: ['client.js'] });
+  expect(run.warnings).toEqual([expect.stringMatching(/need dist.*`npm run build`/)]);
+  expect(agent.prompt(1)).toMatch(/`npm run build`.*Run it again/);
+  expect(agent.prompt(1)).not.toContain('Cannot find module');
+});
+
 test('an ignored file is found when no failure names it, and the advised line works', async () => {
   const p = small({
     '.gitignore': '.env\n',

@@ -134,6 +134,8 @@ describe('installs', () => {
     expect({ failure, warnings }).toEqual({ warnings: [expect.stringContaining('the packages of your checkout')] });
     expect(shell('ls web/node_modules')).toBe('dep');
     expect((await provisioned(p, { altered: editOf('web/package.json') })).failure).toContain('pnpm install');
+    const withSetup = await provisioned(p, { altered: editOf('web/package.json'), setup: 'exit 7' });
+    expect(withSetup.failure).toMatch(/pnpm install.*exit 7/s);
   });
 
   test('a failed uv leaves no empty environment in front of the user’s Python', async () => {

@@ -6,6 +6,8 @@ import { formatList, oneLine, shellQuote } from '../shared/text.ts';
 import type { DeniedPath } from './denied-paths.ts';
 import { namesOf, type Suspect } from './suspects.ts';
 
+const GENERATORS = ['generate', 'codegen', 'gen', 'build'];
+
 export interface FailingCheck {
   name: string;
   run: string;
@@ -70,8 +72,7 @@ function describeCause({ name, failure }: FailingCheck, key: string, remedy: str
 export function describeIgnored(paths: readonly string[], generator = 'COMMAND'): string {
   const lines = formatList(paths.map((path) => `"/${path}"`));
   const lacks = `It needs ${formatList(paths)}, which git ignores, so a worktree lacks it.`;
-  const isWrittenByHand = paths.every((path) => /(^|\/)\.env|\.local\b/.test(path));
-  return isWrittenByHand
+  return paths.every(isWrittenByHand)
     ? `${lacks} Add ${lines} to .worktreeinclude.`
     : `${lacks} If that is built from the sources, add --setup ${shellQuote(generator)}. Otherwise add ${lines} to .worktreeinclude.`;
 }
@@ -103,6 +104,18 @@ export function asOneCommand(line: string): string {
 
 /** The package script that most likely makes a project's ignored files. */
 export function guessGenerator(scripts: readonly string[]): string | undefined {
-  const name = ['generate', 'codegen', 'gen', 'build'].find((each) => scripts.includes(each));
+  const name = GENERATORS.find((each) => scripts.includes(each));
   return name && `npm run ${name}`;
+}
+
+/** The project's commands that may build all of the `suspects`. An install would have run the first two. */
+export function possibleBuilds(suspects: readonly Suspect[], scripts: readonly string[]): string[] {
+  if (suspects.some(({ kind, name }) => kind !== 'ignored' || isWrittenByHand(name))) return [];
+  return ['postinstall', 'prepare', ...GENERATORS]
+    .filter((name) => scripts.includes(name))
+    .map((name) => `npm run ${name}`);
+}
+
+function isWrittenByHand(path: string): boolean {
+  return /(^|\/)\.env|\.local\b/.test(path);
 }

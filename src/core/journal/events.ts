@@ -82,6 +82,8 @@ export type RunEvent =
   | { type: 'checked'; purpose: CheckPurpose; tree: string; results: CheckResult[]; leftovers: string[] }
   /** With `blame`, a check is red at the start because of the way pawl runs it. */
   | { type: 'diagnosed'; blame?: Cause }
+  /** The project's own command builds ignored files that a check needs. It becomes the set-up, and the baseline is taken again. */
+  | { type: 'setup-found'; command: string }
   | { type: 'confirmed'; knownRed: string[] }
   | { type: 'call-started'; turn: number; role: Role; agent: string }
   | { type: 'spent'; spend: Spend; model?: string; child?: string }

@@ -36,6 +36,8 @@ export function turnPrompt(state: RunState, turn: number, role: 'build' | 'repai
       'Checks',
       'When you finish, pawl commits the worktree and runs these itself:',
       checkList(state),
+      state.work.setupFound &&
+        `They need what \`${state.spec.goal.setup}\` builds, which has run in this worktree. Run it again after you change its sources.`,
       whoDecides(state),
       ...metricsAdvice(state),
       'While you work, run only the narrowest test that tells you something. Do not commit, stash or change git’s settings, which are the user’s too, and do not leave anything running.',

@@ -110,7 +110,8 @@ export async function provision(
   // With a set-up command, a failed install is only a warning. The user may have written the command because the usual
   // install fails.
   if (setup && packages.failure) warnings.push(packages.failure);
-  const failure = setup ? await run(setup, folder) : packages.failure;
+  const ownFailure = setup && (await run(setup, folder));
+  const failure = setup ? ownFailure && [packages.failure, ownFailure].filter(Boolean).join('\n') : packages.failure;
 
   const known = [...copied, ...venvs.map((venv) => path.relative(root, venv)).filter((venv) => !venv.startsWith('..'))];
   setCarried(worktree, known);

@@ -21,16 +21,19 @@ export function resumeKind(state: RunState): 'continue' | 'new-baseline' | 'new-
   return ending.outcome === 'check-broken' && state.agents.calls.length === 0 ? 'new-baseline' : 'new-attempt';
 }
 
+export function withoutBaseline(state: RunState): Partial<WorkState> {
+  return { baseline: undefined, diagnosed: false, facts: {}, checkpoints: [unranked(headOf(state))] };
+}
+
 export function workAfterResume(
   state: RunState,
   { budget, note }: Extract<RunEvent, { type: 'resumed' }>,
 ): Partial<WorkState> {
   const kind = resumeKind(state);
   if (kind === 'continue') return {};
-  const head = headOf(state);
-  if (kind === 'new-baseline')
-    return { baseline: undefined, diagnosed: false, facts: {}, checkpoints: [unranked(head)] };
+  if (kind === 'new-baseline') return withoutBaseline(state);
 
+  const head = headOf(state);
   const { checkpoints, facts } = state.work;
   const { setback, refusal } = head.judgement ?? {};
   const sizeBudgetChanged = budget.files !== undefined || budget.lines !== undefined;

@@ -6,7 +6,7 @@ import type { TreeFacts } from '../../journal/facts.ts';
 import type { WorkState } from '../../journal/state.ts';
 import type { Reducer } from './reducer.ts';
 import { union } from './reducer.ts';
-import { workAfterApproval, workAfterResume, workAfterUnprotect } from './resume.ts';
+import { withoutBaseline, workAfterApproval, workAfterResume, workAfterUnprotect } from './resume.ts';
 
 type WorkEvent =
   | 'warned'
@@ -20,6 +20,7 @@ type WorkEvent =
   | 'checkpointed'
   | 'judged'
   | 'diagnosed'
+  | 'setup-found'
   | 'confirmed'
   | 'checked'
   | 'inherited'
@@ -64,6 +65,11 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
     const setupFailure = `${blame.reason}\nIf the goal is to change that, resume the run as it is.`;
     return { diagnosed: true, causesTold: [...causesTold, blame.key], setupFailure };
   },
+  'setup-found': ({ lease }, _, state) => ({
+    ...withoutBaseline(state),
+    setupFound: true,
+    lease: lease && { ...lease, stale: true },
+  }),
   confirmed: (work, { knownRed }) => ({
     confirmed: true,
     ...(knownRed.length > 0 && withHead(work, { judgement: undefined })),

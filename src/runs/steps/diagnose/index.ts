@@ -12,6 +12,7 @@ import {
   causeOfSudo,
   causeOfSuspects,
   guessGenerator,
+  possibleBuilds,
 } from '../../../core/diagnosis/causes.ts';
 import { isRefusedSudo } from '../../../core/diagnosis/denied-paths.ts';
 import { removedFailures } from '../../../core/diagnosis/effects.ts';
@@ -19,6 +20,7 @@ import { lacksDeclaredPackage } from '../../../core/diagnosis/missing-packages.t
 import {
   changesVariables,
   isNamedIn,
+  namesOf,
   readsLikeAbsence,
   type Suspect,
   textOf,
@@ -27,8 +29,9 @@ import type { Check } from '../../../core/goal/goal.ts';
 import type { Cause } from '../../../core/journal/cause.ts';
 import { headOf, scoreContextOf } from '../../../core/journal/selectors.ts';
 import { redChecks, redTests } from '../../../core/proof/reruns/fixed-tests.ts';
+import { formatList, shellQuote } from '../../../core/shared/text.ts';
 import { findDeclaredPackages } from '../../../workspace/packages/declared.ts';
-import type { StepContext } from '../../context.ts';
+import { type StepContext, warn } from '../../context.ts';
 import { agentWorktree } from '../../exec/worktrees.ts';
 import { findConfinedPath } from './denied-paths.ts';
 import { findSuspects } from './find-suspects.ts';
@@ -39,14 +42,27 @@ const MOST_SINGLE_TRIALS = 6;
 /** A trial may get further than the baseline did, and so take much longer. */
 const LEAST_TIMEOUT_MS = 120_000;
 
-export async function diagnose(step: StepContext): Promise<void> {
-  const { journal, mask } = step.context;
-  let cause: Cause | undefined;
-  for (const start of redChecks(journal.state)) cause ??= await findCause(step, start);
-  journal.emit({ type: 'diagnosed', blame: cause && { ...cause, reason: mask(cause.reason) } });
+/** A set-up command that builds the ignored paths which a check needs. */
+interface Remedy {
+  command: string;
+  paths: string[];
 }
 
-async function findCause(step: StepContext, start: CheckResult): Promise<Cause | undefined> {
+export async function diagnose(step: StepContext): Promise<void> {
+  const { journal, mask } = step.context;
+  let found: Cause | Remedy | undefined;
+  for (const start of redChecks(journal.state)) found ??= await findCause(step, start);
+  if (found && 'command' in found) {
+    const { command, paths } = found;
+    warn(
+      step.context,
+      `The checks need ${formatList(paths, 5)}, which git ignores, so pawl runs \`${command}\` in each worktree. To skip this search next time, add --setup ${shellQuote(command)}.`,
+    );
+    journal.emit({ type: 'setup-found', command });
+  } else journal.emit({ type: 'diagnosed', blame: found && { ...found, reason: mask(found.reason) } });
+}
+
+async function findCause(step: StepContext, start: CheckResult): Promise<Cause | Remedy | undefined> {
   const { state } = step.context.journal;
   const { check, findings } = scoreCheck(scoreContextOf(state, headOf(state)), start);
   const { worktree, whyNoPackages } = agentWorktree(step.context);
@@ -71,7 +87,7 @@ async function trySuspects(
   start: CheckResult,
   check: Check,
   failures: readonly Finding[],
-): Promise<Cause | undefined> {
+): Promise<Cause | Remedy | undefined> {
   const { state } = step.context.journal;
   const { goal, origin, checkScripts } = state.spec;
   const { root } = agentWorktree(step.context).worktree;
@@ -97,8 +113,12 @@ async function trySuspects(
   const [failure] = removed;
   if (!failure) return undefined;
   const needed = await findNeeded(suspects, removed, removedBy);
-  const generator = guessGenerator(Object.keys(readPackageScripts(path.join(root, origin.folder))));
-  return causeOfSuspects({ ...check, failure }, needed, generator);
+  const packageScripts = Object.keys(readPackageScripts(path.join(root, origin.folder)));
+  for (const command of goal.setup ? [] : possibleBuilds(needed, packageScripts)) {
+    const gone = removedFailures(removed, await runTrial(step, { ...trial, setup: command }, []), suspects);
+    if (gone.length === removed.length) return { command, paths: namesOf('ignored', needed) };
+  }
+  return causeOfSuspects({ ...check, failure }, needed, guessGenerator(packageScripts));
 }
 
 /** The suspects that remove the failures when each is tried alone. All of them if that does not explain the failures. */

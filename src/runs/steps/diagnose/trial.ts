@@ -13,7 +13,7 @@ import type { StepContext } from '../../context.ts';
 import { substituteFor } from '../../exec/builds/variables.ts';
 import { runCommand } from '../../exec/command.ts';
 import { narrowTests, writeFileEdits } from '../../exec/narrow-tests.ts';
-import { inCleanCheckout } from '../../exec/worktrees.ts';
+import { inCleanCheckout, setupRunner } from '../../exec/worktrees.ts';
 
 export interface Trial {
   check: number;
@@ -22,6 +22,8 @@ export interface Trial {
   /** Whether the whole check may run if the chosen tests cannot run alone. */
   mayRunWhole: boolean;
   timeoutMs: number;
+  /** A command to run in the checkout first. */
+  setup?: string;
 }
 
 /**
@@ -30,7 +32,7 @@ export interface Trial {
  */
 export async function runTrial(
   step: StepContext,
-  { check, chosen, mayRunWhole, timeoutMs }: Trial,
+  { check, chosen, mayRunWhole, timeoutMs, setup }: Trial,
   suspects: readonly Suspect[],
 ): Promise<CheckResult | undefined> {
   const { state } = step.context.journal;
@@ -40,6 +42,8 @@ export async function runTrial(
     const request = { chosen, width: 'files', checks: [check] };
     const narrowed = chosen.length > 0 ? await narrowTests(state, worktree, request) : undefined;
     if (!narrowed && !mayRunWhole) return undefined;
+    const folder = state.spec.origin.folder;
+    if (setup && (await setupRunner(step, worktree)(setup, folder))) return undefined;
     if (narrowed) writeFileEdits(worktree.root, narrowed.edits);
     await copyFolders(worktree, { included: namesOf('ignored', suspects), dependencies: [], withheld: [] });
     await copySiblings(worktree, namesOf('sibling', suspects));
@@ -49,7 +53,6 @@ export async function runTrial(
     const variables = namesOf('variable', suspects).map((name) => `export ${name}=made-up; `);
     const command =
       variables.join('') + (namesOf('direnv', suspects).length > 0 ? `direnv exec . ${asOneCommand(run)}` : run);
-    const folder = state.spec.origin.folder;
     const log = 'baseline-trials';
     const result = await runCommand(step, prepared, {
       kind: 'check',
