@@ -11,9 +11,10 @@ export const LIST_KEYS: readonly string[] = [...SUMMARY_KEYS, ...TEST_KEYS, ...W
 /** Lists of tables that each hold some of the tasks. */
 const GROUP_KEYS = ['phases', 'epics', 'milestones', 'sprints', 'categories'];
 /** What is not to be built, whatever it looks like. */
-const BACKGROUND = /risk|question|assumption|outofscope|nongoal|future|later|prerequisite|dependenc/;
+const BACKGROUND =
+  /^(risks?|(open)?questions|assumptions|outofscope|nongoals|future\w*|later|prerequisites|dependencies)$/;
 /** A task that has one of these lists is replaced by it. */
-const INNER_KEYS = ['userstories', 'stories', 'tasks'];
+const INNER_KEYS = [...WORK_KEYS, ...SUMMARY_KEYS];
 
 const TASK_STATUS = /^(to.?do|pending|not.?started|in.?progress|done|completed?|(pass|fail)(es|s|ed|ing)?)$/i;
 const DROPPED = /^(cancell?ed|dropped|deferred|obsolete|won.?t.?(do|fix))$/i;
@@ -35,6 +36,8 @@ interface Search {
   group?: string;
   /** The value is below a key such as `features`, so its lists hold tasks whatever their names. */
   isWork?: boolean;
+  /** The value is in a table of some other name, where a list of words is no list of tasks. */
+  isAside?: boolean;
   /** Takes summaries and tests too. */
   takesAll?: boolean;
 }
@@ -55,13 +58,7 @@ function joined(all: readonly FoundTasks[]): FoundTasks {
 
 function inTable(table: Table, search: Search): FoundTasks {
   const entries = Object.entries(table).filter(([name]) => search.isWork || !BACKGROUND.test(plainKey(name)));
-  const isWrapper = ([name, value]: [string, unknown]): boolean =>
-    isTable(value) && !search.isWork && !LIST_KEYS.includes(plainKey(name));
-  const under = (chosen: typeof entries): FoundTasks =>
-    joined(chosen.map(([name, value]) => underKey(name, value, search)));
-  // A table of any other name, such as "prd", is searched only if there are no tasks beside it.
-  const found = under(entries.filter((entry) => !isWrapper(entry)));
-  return found.entries.length > 0 ? found : joined([found, under(entries.filter(isWrapper))]);
+  return joined(entries.map(([name, value]) => underKey(name, value, search)));
 }
 
 function underKey(name: string, value: unknown, search: Search): FoundTasks {
@@ -70,6 +67,7 @@ function underKey(name: string, value: unknown, search: Search): FoundTasks {
     if (search.isWork && ('passes' in value || looksLikeTask(value))) return inItem(value, search, name);
     return inTable(value, {
       ...search,
+      isAside: !search.isWork && !LIST_KEYS.includes(key),
       isWork: search.isWork || (LIST_KEYS.includes(key) && !TEST_KEYS.includes(key)),
     });
   }
@@ -78,8 +76,9 @@ function underKey(name: string, value: unknown, search: Search): FoundTasks {
   return isWork || GROUP_KEYS.includes(key) ? inList(value, { ...search, isWork }) : NONE;
 }
 
-function holdsTasks(key: string, list: readonly unknown[], { isWork, takesAll = false }: Search): boolean {
+function holdsTasks(key: string, list: readonly unknown[], { isWork, isAside, takesAll = false }: Search): boolean {
   const tables = list.filter(isTable);
+  if (isAside && !takesAll && tables.length === 0) return false;
   if (WORK_KEYS.includes(key) || tables.some((item) => 'passes' in item)) return true;
   if (SUMMARY_KEYS.includes(key)) return takesAll || tables.length > 0;
   if (TEST_KEYS.includes(key)) return takesAll && tables.length > 0;

@@ -142,6 +142,9 @@ describe('a JSON list', () => {
     ['out of scope', { userStories: [story('a')], outOfScope: { features: [story('x')] } }, 'a'],
     ['of fields', { userStories: [story('a')], dataModel: { todos: ['x'] } }, 'a'],
     ['of risks', { userStories: [story('a')], risks: [story('x', { status: 'pending' })] }, 'a'],
+    ['beside a wrapper', { tasks: [story('a')], backend: { tasks: [story('b')] } }, 'ab'],
+    ['with names like the background’s', { bugs: [open('a')], riskScoring: [open('b')] }, 'ab'],
+    ['of a feature’s items and bugs', { features: [story('x', { items: [open('a')], bugs: [open('b')] })] }, 'ab'],
     ['in a wrapper', { prd: { userStories: [story('a')], future: { improvements: ['x'] } } }, 'a'],
     ['of a task’s own steps', { userStories: [{ ...open('a'), tasks: [story('x')] }] }, 'a'],
   ])('may have several lists, %s', async (_, content, ids) => {
