@@ -79,3 +79,14 @@ test('a later turn’s start replaces what pawl has generated, and never the age
   );
   expect([show('schema.rb'), show('app.conf')]).toEqual(['a\nb\nc', 'host=prod']);
 });
+
+test('a file that the agent has generated itself follows the later turns', async () => {
+  const { show, warnings } = await runWith(
+    { 'steps/1': 'a\n', 'schema.rb': 'a\n', 'app.conf': 'prod\n' },
+    { run: 'echo local > app.conf', setup: 'cat steps/* > schema.rb' },
+    'grep -q c schema.rb',
+    'if [ $CALL = 1 ]; then echo b > steps/2; cat steps/* > schema.rb; else echo c > steps/3; fi',
+  );
+  expect(show('schema.rb')).toBe('a\nb\nc');
+  expect(warnings).toMatch(/rewrite app.conf.*not in the change/);
+});

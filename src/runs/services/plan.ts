@@ -29,9 +29,9 @@ export interface ServicePlan {
   /** The files that the first start changed or made, which was before any work. They do not follow from the change. */
   firstWrites(): string[] | undefined;
   rememberFirstWrites(files: readonly string[]): void;
-  /** By path, the hashes of what pawl has put into the change because the services generate it. */
-  generated(): Record<string, string[]>;
-  rememberGenerated(hashes: Record<string, string[]>): void;
+  /** The agent's files that a start would replace with something else. They stay as the agent wrote them. */
+  contested(): string[];
+  rememberContested(files: readonly string[]): void;
   release(): void;
 }
 
@@ -56,7 +56,7 @@ export async function planServices(list: readonly Service[], place: PlanPlace): 
   const file = path.join(place.folder, 'service-paths.json');
   let seen = readJsonFile<string[]>(file);
   const firstWritesFile = path.join(place.folder, 'service-first-writes.json');
-  const generatedFile = path.join(place.folder, 'service-generated.json');
+  const contestedFile = path.join(place.folder, 'service-contested.json');
   return {
     list,
     variables: {
@@ -77,8 +77,8 @@ export async function planServices(list: readonly Service[], place: PlanPlace): 
     },
     firstWrites: (): string[] | undefined => readJsonFile(firstWritesFile),
     rememberFirstWrites: (files): void => writeJsonFile(firstWritesFile, files),
-    generated: (): Record<string, string[]> => readJsonFile(generatedFile) ?? {},
-    rememberGenerated: (hashes): void => writeJsonFile(generatedFile, hashes),
+    contested: (): string[] => readJsonFile(contestedFile) ?? [],
+    rememberContested: (files): void => writeJsonFile(contestedFile, files),
     release(): void {
       for (const port of reserved) port.release();
     },

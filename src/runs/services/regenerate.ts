@@ -1,7 +1,9 @@
 // Brings into the change the files that the services generate from it, such as Rails' schema.rb. The checks meet them as
 // they are generated, so the change must hold them in that form.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { headOf, lastTurnCall } from '../../core/journal/selectors.ts';
 import { isRuntimeFile } from '../../core/services/names.ts';
 import { isInside } from '../../core/shared/paths.ts';
@@ -10,7 +12,6 @@ import { changesBetween } from '../../workspace/git/objects.ts';
 import { currentTree } from '../../workspace/worktrees/contents.ts';
 import {
   type FileContent,
-  hashOf,
   readContents,
   restoreTracked,
   writeContents,
@@ -18,6 +19,8 @@ import {
 import { clearIndexLock, listDirtyFiles } from '../../workspace/worktrees/worktree.ts';
 import { type PreparedWorktree, type StepContext, warn } from '../context.ts';
 import { withServices } from './use.ts';
+
+const PATHS_NAMED = 10;
 
 /** What a start leaves in a file that it changes, makes or removes. */
 interface Write extends FileContent {
@@ -32,41 +35,46 @@ export async function regenerateFiles(step: StepContext, prepared: PreparedWorkt
   if (!plan || !fs.existsSync(worktree.root)) return;
   clearIndexLock(worktree);
   // Once the work is staged, no start can take it for a service's, and whatever a start does to it can be undone.
-  const tree = await currentTree(worktree);
-  if (tree === headOf(journal.state).tree) return;
+  const changes = await changesBetween(repository, headOf(journal.state).tree, await currentTree(worktree));
+  const edited = changes.map((change) => change.path);
+  if (edited.length === 0) return;
 
-  const changes = await changesBetween(repository, journal.state.spec.origin.tree, tree);
-  const earlier = new Map(Object.entries(plan.generated()));
-  const firstWrites = plan.firstWrites() ?? [];
-  const isAgents = (file: string): boolean =>
-    changes.some((change) => change.path === file) &&
-    !readContents(worktree, [file]).some(({ content }) => earlier.get(file)?.includes(hashOf(content)));
   const isData = (file: string): boolean => isRuntimeFile(file) || plan.paths().some((own) => isInside(file, own));
-  const generated = ofGenerators(
-    (await writesOfStart(step, prepared, [])).filter(
-      ({ file }) => !firstWrites.includes(file) && !isAgents(file) && !isData(file),
-    ),
+  const writes = (await writesOfStart(step, prepared, [])).filter(({ file }) => !isData(file));
+  const contested = [
+    ...plan.contested().filter((file) => !edited.includes(file)),
+    ...pathsOf(writes).filter((file) => edited.includes(file)),
+  ];
+  plan.rememberContested(contested);
+  const mustStay = [...contested, ...(plan.firstWrites() ?? [])];
+  const generated = pathsOf(
+    await keepSettled(step, prepared, ofGenerators(writes.filter(({ file }) => !mustStay.includes(file)))),
   );
-  if (generated.length === 0) return;
+  const putBack = pathsOf(writes.filter(({ file, isNew }) => !isNew && !generated.includes(file)));
+  if (generated.length > 0)
+    warn(context, `The change includes what the services generate from it: ${formatList(generated, PATHS_NAMED)}.`);
+  if (putBack.length > 0)
+    warn(
+      context,
+      `The services rewrite ${formatList(putBack, PATHS_NAMED)} before the checks run. What they write is not in the change.`,
+    );
+}
 
-  // A file that a second start changes again, as one with a time in it, is no product of the change.
-  const made = generated.filter(({ isNew }) => isNew).map(({ file }) => file);
-  await writeContents(worktree, generated);
-  const again = new Map(
-    (await writesOfStart(step, prepared, made)).map(({ file, content }) => [file, hashOf(content)]),
-  );
-  const settled = ofGenerators(generated.filter(({ file, content }) => again.get(file) === hashOf(content)));
-  await writeContents(worktree, [...made.map((file) => ({ file })), ...settled]);
-  if (settled.length === 0) return;
-  for (const { file, content } of settled) earlier.set(file, [...(earlier.get(file) ?? []), hashOf(content)]);
-  plan.rememberGenerated(Object.fromEntries(earlier));
-  warn(
-    context,
-    `The change includes what the services generate from it: ${formatList(
-      settled.map(({ file }) => file),
-      10,
-    )}.`,
-  );
+/** Writes the files, but for those that a second start changes again, as one with a time in it. Returns what it wrote. */
+async function keepSettled(step: StepContext, prepared: PreparedWorktree, writes: readonly Write[]): Promise<Write[]> {
+  if (writes.length === 0) return [];
+  const made = pathsOf(writes.filter(({ isNew }) => isNew));
+  await writeContents(prepared.worktree, writes);
+  const again = await writesOfStart(step, prepared, made);
+  const isSame = (first: Write): boolean =>
+    again.some(({ file, content }) => file === first.file && isDeepStrictEqual(content, first.content));
+  const settled = ofGenerators(writes.filter(isSame));
+  await writeContents(prepared.worktree, [...made.map((file) => ({ file })), ...settled]);
+  return settled;
+}
+
+function pathsOf(writes: readonly Write[]): string[] {
+  return writes.map(({ file }) => file);
 }
 
 /** A new or a removed file counts only beside a tracked one that is rewritten, as a model's file is beside their index. */

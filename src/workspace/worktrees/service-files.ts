@@ -1,5 +1,4 @@
 // Saves the files that services write in a worktree, has git ignore them, and afterwards puts them back as they were.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { type FileListing, holdsWork, isSame, type ServiceFiles } from '../../core/services/claims.ts';
@@ -139,8 +138,4 @@ export async function writeContents(worktree: Worktree, files: readonly FileCont
       fs.writeFileSync(full, content);
     }
   }
-}
-
-export function hashOf(content: Buffer | undefined): string {
-  return content ? createHash('sha256').update(content).digest('hex') : 'absent';
 }
