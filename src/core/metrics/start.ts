@@ -7,7 +7,7 @@ import { holdsAtStart } from './noisy.ts';
 import { boundOf, formatMetric } from './rule.ts';
 import { hasMissedTooOften, type MetricContext, noiseOf, startValues, valuesIn } from './samples.ts';
 import { middleOf, SAMPLE_LIMIT, smallestVisibleChange } from './statistics.ts';
-import { formatValue } from './units.ts';
+import { dimensionOf, formatValue } from './units.ts';
 import { measure, measuringChecks, unitOf } from './values.ts';
 
 /** Why a metric cannot work as it is written. No agent can change that, so none is paid to try. */
@@ -23,6 +23,9 @@ export function whyMetricIsBroken(context: MetricContext, metric: Metric): strin
   const builtIn = parseBuiltIn(name);
   if (value === undefined && builtIn?.kind === 'count')
     return `No file matches ${builtIn.glob}, in the metric ${name}.`;
+  const unit = unitOf(context, metric, []);
+  if (!metric.relative && !metric.unit && target !== 0 && dimensionOf(unit) === 'count')
+    return `The metric ${name} is printed as ${value}${unit}, so its target needs a unit too, such as ${target}${unit}.`;
   if (!metric.relative) return undefined;
   if (value === undefined) return `${subject} "${formatMetric(metric)}" needs a value at the start to compare with.`;
   return value <= 0 && target !== 1

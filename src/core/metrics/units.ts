@@ -60,7 +60,9 @@ export function convert(value: number, from: string | undefined, to: string | un
   const source = UNITS[from ?? ''] ?? plain;
   const target = UNITS[to ?? ''] ?? plain;
   if (!source || !target || from === to) return value;
-  return source[0] === target[0] ? Number(((value * source[1]) / target[1]).toPrecision(12)) : undefined;
+  // Tools such as du print a size as "512M".
+  const fits = source[0] === target[0] || [source[0], target[0]].sort().join() === 'count,size';
+  return fits ? Number(((value * source[1]) / target[1]).toPrecision(12)) : undefined;
 }
 
 export function formatValue(value: number, unit: string | undefined): string {

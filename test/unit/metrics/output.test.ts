@@ -18,6 +18,10 @@ test.each([
   ['score: 1m10s', 70, 's'],
   ['score: 1h 2m 3.5s', 3723.5, 's'],
   ['score: 01:10.5', 70.5, 's'],
+  ['score: 2 min 5 sec', 125, 's'],
+  ['score: 1s 200ms', 1.2, 's'],
+  ['score: 2 minutes, 10 seconds', 130, 's'],
+  ['score: 12ms 15ms', 12, 'ms'],
   ['score: 1.5h', 1.5, 'h'],
   ['score: 2m', 2, 'min'],
   ['score: 1.2M', 1.2, 'M'],
@@ -28,6 +32,10 @@ test.each([
   ['{"score":50,"audit":{"score":100}}', 50],
 ])('%j gives %s', (output, value, unit = undefined) => {
   expect(read(output, 'score')).toMatchObject({ value, unit });
+});
+
+test('a rate may be in thousands', () => {
+  expect(read('1.2k req/s', 'req/s')).toMatchObject({ value: 1.2, unit: 'k' });
 });
 
 const GO = 'BenchmarkParse-2   \t    1000\t       264.6 ns/op\t  37.79 MB/s\t      13 B/op\t       1 allocs/op\n';

@@ -4,6 +4,7 @@ import { measureSource, parseBuiltIn } from '../../../src/core/metrics/built-in.
 import { describeChange } from '../../../src/core/metrics/describe.ts';
 import { measuresCoverage } from '../../../src/core/metrics/reruns.ts';
 import { formatMetric, parseMetric } from '../../../src/core/metrics/rule.ts';
+import { whyMetricIsBroken } from '../../../src/core/metrics/start.ts';
 import { measure } from '../../../src/core/metrics/values.ts';
 import { goalWith, resultFrom } from '../../support/world.ts';
 
@@ -62,6 +63,14 @@ test.each([
 ])('with a start of %j, the count %j is %j', (start, printed, value) => {
   const setting = { goal: goalWith(), start: printing(...start) };
   expect(measure(setting, parseMetric('time < 1'), printing(...printed))).toEqual({ value });
+});
+
+test('a size may be printed as du prints it, and a bare target beside such a number is ambiguous', () => {
+  const start = printing(512, 'M');
+  const context = { goal: goalWith(), start };
+  expect(measure(context, parseMetric('time < 0.4GB'), start)).toEqual({ value: 0.512 });
+  expect(whyMetricIsBroken(context, parseMetric('time < 500'))).toContain('such as 500M');
+  expect(whyMetricIsBroken(context, parseMetric('time < 500k'))).toBeUndefined();
 });
 
 test('code that prints lines like a benchmark’s cannot outvote it', () => {
