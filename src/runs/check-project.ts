@@ -9,7 +9,7 @@ import type { Ending } from '../core/journal/ending.ts';
 import type { RunState } from '../core/journal/state.ts';
 import { withoutFleet } from '../core/security/env.ts';
 import { InputError } from '../core/shared/errors.ts';
-import { oneLine } from '../core/shared/text.ts';
+import { oneLine, shellQuote } from '../core/shared/text.ts';
 import { count } from '../core/shared/units.ts';
 import type { Env } from '../process/which.ts';
 import { homeOf } from '../store/home.ts';
@@ -58,7 +58,13 @@ export async function checkProjectInWorktree(
     if (seen.state) await dropCommit({ gitDir: place.gitDir, env }, seen.state.id, seen.state.spec.origin.base);
     for (const folder of [...poolRoots(home), home]) await removeTree(folder);
   }
-  return { subject: 'checks', ...describeBaseline(seen.state as RunState, seen.ending) };
+  const { status, detail } = describeBaseline(seen.state as RunState, seen.ending);
+  const setup = seen.state?.spec.goal.setup;
+  const found =
+    setup && setup !== keys.setup
+      ? `\nThey need built files. pawl finds that out in each run, unless you add --setup ${shellQuote(setup)}.`
+      : '';
+  return { subject: 'checks', status, detail: detail + found };
 }
 
 function describeBaseline({ spec, work }: RunState, ending: Ending | undefined): Omit<SetupFinding, 'subject'> {

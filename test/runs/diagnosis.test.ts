@@ -30,21 +30,40 @@ test('of the ignored files, the one that a test needs is named, although another
   expect(reason).not.toContain('notes.txt');
 });
 
-test('ignored files are built with the first of the project’s scripts that makes them, from the change’s sources', async () => {
-  const scripts = { postinstall: 'false', prepare: 'true', build: 'mkdir -p dist && cp client.js dist' };
-  const p = small({
-    '.gitignore': 'dist/\n',
-    'package.json': JSON.stringify({ scripts }),
-    'client.js': 'module.exports = 1;\n',
-    'dist/client.js': 'module.exports = 1;\n',
-    'test/client.test.js': testOf("require('../dist/client.js')"),
-  });
-  const agent = p.agent('sed -i s/1/2/ client.js');
-  const run = await p.goal(agent, '--check', 'node --test');
-  expect(run).toMatchObject({ outcome: 'met', turns: 1, files: ['client.js'] });
-  expect(run.warnings).toEqual([expect.stringMatching(/need dist.*`npm run build`/)]);
-  expect(agent.prompt(1)).toMatch(/`npm run build`.*Run it again/);
+const BUILT = {
+  '.gitignore': 'dist/\ngen/\n',
+  'package.json': JSON.stringify({
+    scripts: {
+      postinstall: 'false',
+      gen: 'mkdir gen',
+      build: 'node -c client.js && mkdir -p dist && cp client.js dist',
+    },
+  }),
+  'client.js': 'module.exports = 1;\n',
+  'dist/client.js': 'module.exports = 1;\n',
+  'test/client.test.js': testOf("require('../dist/client.js')"),
+};
+
+test('ignored files are built with the project’s script, from each turn’s sources, also after a turn broke the build', async () => {
+  const p = small(BUILT);
+  const agent = p.agent('if [ $CALL = 1 ]; then echo "(" > client.js; else echo "module.exports = 2;" > client.js; fi');
+  const { id, warnings } = await p.goal(agent, '--check', 'node --test', '--max-turns', '1');
+  expect(warnings).toEqual([expect.stringMatching(/need dist.*`npm run build`/)]);
+  expect(agent.prompt(1)).toMatch(/`npm run build`.*run it again/);
   expect(agent.prompt(1)).not.toContain('Cannot find module');
+  expect(await p.json(['resume', id, '--max-turns', '2'])).toMatchObject({ outcome: 'met', files: ['client.js'] });
+});
+
+test('doctor names the scripts that it had to run', async () => {
+  const p = small({ ...BUILT, 'gen/a': '', '.pawl/config.yaml': 'checks: [ls gen/, ls dist/client.js]\n' });
+  const { stdout } = await p.pawl(['doctor', '--check']);
+  expect(stdout.replace(/\s+/g, ' ')).toContain("--setup 'npm run gen && npm run build'");
+});
+
+test('a benchmark that needs built files gets them', async () => {
+  const p = small({ ...BUILT, 'bench.js': "console.log('cost=' + require('./dist/client.js'))" });
+  const run = await p.goal(p.agent('sed -i s/1/3/ client.js'), '--check', 'node bench.js', '--metric', 'cost >= 2x');
+  expect(run).toMatchObject({ outcome: 'met', turns: 1 });
 });
 
 test('an ignored file is found when no failure names it, and the advised line works', async () => {

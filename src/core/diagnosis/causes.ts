@@ -108,12 +108,18 @@ export function guessGenerator(scripts: readonly string[]): string | undefined {
   return name && `npm run ${name}`;
 }
 
-/** The project's commands that may build all of the `suspects`. An install would have run the first two. */
-export function possibleBuilds(suspects: readonly Suspect[], scripts: readonly string[]): string[] {
+/**
+ * The project's commands that may build all of the `suspects`. An install would have run the first two. They are
+ * added only to a `setup` that consists of such scripts.
+ */
+export function possibleBuilds(suspects: readonly Suspect[], scripts: readonly string[], setup?: string): string[] {
+  const inUse = setup?.split(' && ') ?? [];
+  if (!inUse.every((command) => /^npm run \w+$/.test(command))) return [];
   if (suspects.some(({ kind, name }) => kind !== 'ignored' || isWrittenByHand(name))) return [];
   return ['postinstall', 'prepare', ...GENERATORS]
     .filter((name) => scripts.includes(name))
-    .map((name) => `npm run ${name}`);
+    .map((name) => `npm run ${name}`)
+    .filter((command) => !inUse.includes(command));
 }
 
 function isWrittenByHand(path: string): boolean {

@@ -87,8 +87,6 @@ export interface WorkState {
   baseline?: CheckResult[];
   /** Whether pawl has looked for a cause of its own for a red baseline. */
   diagnosed?: boolean;
-  /** The goal's set-up is one that pawl has found. */
-  setupFound?: boolean;
   /** The keys of the causes that have ended the run. A person who resumes it has seen them. */
   causesTold?: string[];
   /** Whether the user has been told about the baseline, and asked where needed. */

@@ -3,6 +3,7 @@
 import { assess } from '../checks/assessment.ts';
 import { rankCheckpoint } from '../checks/rank.ts';
 import { describeOversize } from '../goal/scope.ts';
+import { mayBuildSources } from '../goal/setup.ts';
 import type { Ranking } from '../journal/checkpoint.ts';
 import type { Concern } from '../journal/concern.ts';
 import type { Decision } from '../journal/events.ts';
@@ -60,12 +61,13 @@ function concernsField(state: RunState): Pick<Ranking, 'concerns'> {
 
 /**
  * Most goals that are met are met in one turn, so the first turn's work skips the run in the agent's worktree. And what
- * a plan's start-up script has put in the worktree is not on the branch, and must not count for the goal.
+ * a plan's start-up script has put in the worktree is not on the branch, and must not count for the goal. What set-up has
+ * built there is from older sources.
  */
 function startsOnCleanCheckout(state: RunState): boolean {
   if (!state.work.baseline) return false;
   const isFirstWork = state.work.checkpoints.length === 2 && applies('change', state);
-  return isFirstWork || startUpOf(state) !== undefined;
+  return isFirstWork || startUpOf(state) !== undefined || mayBuildSources(state.spec.goal.setup);
 }
 
 function applicableGates(state: RunState): ProofGate<string>[] {

@@ -1,4 +1,5 @@
 import { areActionsFinished, beforeEnding } from '../actions/flow.ts';
+import { needsDiagnosis } from '../diagnosis/need.ts';
 import type { Ending } from '../journal/ending.ts';
 import type { Decision } from '../journal/events.ts';
 import { bestOf, endingOf, headOf, openStep, scoreContextOf } from '../journal/selectors.ts';
@@ -52,7 +53,8 @@ function brokenCheck(state: RunState): string | undefined {
 }
 
 function brokenMetric(state: RunState): string | undefined {
-  if (!state.work.baseline || state.agents.calls.length > 0) return undefined;
+  // A check that is red because of pawl prints no metric either, and the diagnosis says why.
+  if (!state.work.baseline || state.agents.calls.length > 0 || needsDiagnosis(state)) return undefined;
   const context = scoreContextOf(state, headOf(state));
   return state.spec.goal.metrics.map((metric) => whyMetricIsBroken(context, metric)).find(Boolean);
 }

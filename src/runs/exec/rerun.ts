@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { CheckResult } from '../../core/checks/result.ts';
+import { mayBuildSources } from '../../core/goal/setup.ts';
 import { factsOf, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { WHOLE_RERUNS } from '../../core/proof/reruns/limits.ts';
@@ -42,10 +43,6 @@ export interface Rerun {
   whole: boolean;
   ms: number;
 }
-
-/** These commands install packages and build nothing from the sources, so other sources need no second run of them. */
-const ONLY_INSTALLS =
-  /^((npm|pnpm|yarn|bun|bundle|poetry|composer) (ci|i|install)|uv sync|go mod download|cargo fetch|(python3? -m )?pip3? install -[re] \S+)( +-[\w=-]+)*$/;
 
 /** Undefined if the rerun would be a whole one that is not allowed, or if the tree cannot be set up. */
 export async function rerun(step: StepContext, request: RerunRequest): Promise<Rerun | undefined> {
@@ -131,7 +128,7 @@ async function repeatSetup(
   const { state } = step.context.journal;
   const { setup } = state.spec.goal;
   const isCurrent = !edit && (prepared.setUpFor ?? headOf(state).tree) === tree;
-  if (!setup || isCurrent || ONLY_INSTALLS.test(setup.trim())) return true;
+  if (isCurrent || !mayBuildSources(setup)) return true;
   const failure = await setUpAgain(step, prepared.worktree, setup);
   prepared.setUpFor = failure || edit ? 'another tree' : tree;
   return failure === undefined;

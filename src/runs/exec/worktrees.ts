@@ -2,7 +2,8 @@
 
 import path from 'node:path';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
-import { headOf } from '../../core/journal/selectors.ts';
+import { headOf, resultsOf } from '../../core/journal/selectors.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import { setupWithStartUp } from '../../core/run/subruns/plan.ts';
 import { keptNames } from '../../core/security/confinement-options.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
@@ -95,6 +96,11 @@ type Purpose = 'agent' | 'features' | 'checks' | 'reruns' | 'samples' | 'holdout
 export type WorktreeResult =
   { prepared: PreparedWorktree; carried: string[]; done: Installation['done'] } | { failure: string };
 
+/** Work with which the checks could not run still needs a worktree, in which the agent can repair it. */
+function awaitsRepair(state: RunState, snapshot: Snapshot, purpose: Purpose): boolean {
+  return purpose === 'agent' && snapshot.tree !== state.spec.origin.tree && resultsOf(state, snapshot)?.[0]?.runs === 0;
+}
+
 /** Leases a slot and makes it a clean checkout of `snapshot`. The slot stays the run's until it is released. */
 export async function prepareWorktree(
   step: StepContext,
@@ -135,7 +141,8 @@ export async function prepareWorktree(
     if (context.services) ignorePaths(worktree, context.services.paths());
     const hint = setup && goal.services ? `\n${NO_SERVICES_IN_SETUP}` : '';
     const prepared = { ...asPrepared(context, worktree), installedFor, whyNoPackages };
-    result = failure ? { failure: failure + hint } : { prepared, carried, done };
+    const isFatal = failure && !awaitsRepair(journal.state, snapshot, purpose);
+    result = isFatal ? { failure: failure + hint } : { prepared, carried, done };
     return result;
   } catch (error) {
     requireRepositoryExists(repository);

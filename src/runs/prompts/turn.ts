@@ -1,4 +1,5 @@
 import { allowsOnlyDocs } from '../../core/goal/scope.ts';
+import { mayBuildSources } from '../../core/goal/setup.ts';
 import { greenAtStart, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { agentMsLeft } from '../../core/limits/budget.ts';
@@ -36,8 +37,8 @@ export function turnPrompt(state: RunState, turn: number, role: 'build' | 'repai
       'Checks',
       'When you finish, pawl commits the worktree and runs these itself:',
       checkList(state),
-      state.work.setupFound &&
-        `They need what \`${state.spec.goal.setup}\` builds, which has run in this worktree. Run it again after you change its sources.`,
+      mayBuildSources(state.spec.goal.setup) &&
+        `The set-up \`${state.spec.goal.setup}\` comes before them, and has run in this worktree. If it builds from files that you change, run it again before your own tests.`,
       whoDecides(state),
       ...metricsAdvice(state),
       'While you work, run only the narrowest test that tells you something. Do not commit, stash or change git’s settings, which are the user’s too, and do not leave anything running.',

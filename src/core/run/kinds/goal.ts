@@ -1,5 +1,6 @@
 // A run that changes code: it takes turns until its work passes the proof.
 
+import { needsDiagnosis } from '../../diagnosis/need.ts';
 import type { Decision } from '../../journal/events.ts';
 import { bestOf, headOf, openQuestion } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
@@ -16,7 +17,6 @@ import {
 } from '../../proof/escalation.ts';
 import { provenEnding } from '../../proof/met-ending.ts';
 import { nextProofStep } from '../../proof/proof.ts';
-import { redChecks } from '../../proof/reruns/fixed-tests.ts';
 import { endWithBestGainOr } from '../search-ending.ts';
 import { nextSubrunStep } from '../subruns/flow.ts';
 import type { RunKind } from './kind.ts';
@@ -58,14 +58,6 @@ function afterRanking(state: RunState): Decision {
   // Work from which pawl took an edit out is not what the agent built. It counts only after the agent has seen it.
   const ending = isEditedByPawl(state) ? repeatedTestEdit(state) : (approvalRequest(state) ?? provenEnding(state));
   return ending ? endWith(ending) : turn;
-}
-
-/** A child and a replay start from what a run has already looked at. Code from a fork gets nothing of the user's. */
-function needsDiagnosis(state: RunState): boolean {
-  const { parent, assignment } = state.spec;
-  const { diagnosed, confirmed } = state.work;
-  if (diagnosed || confirmed || parent || assignment?.trial || assignment?.foreign) return false;
-  return redChecks(state).length > 0;
 }
 
 /** A person who resumes instead of approving their own edit has asked for it to be undone. */

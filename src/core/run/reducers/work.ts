@@ -67,7 +67,6 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
   },
   'setup-found': ({ lease }, _, state) => ({
     ...withoutBaseline(state),
-    setupFound: true,
     lease: lease && { ...lease, stale: true },
   }),
   confirmed: (work, { knownRed }) => ({

@@ -114,9 +114,10 @@ async function trySuspects(
   if (!failure) return undefined;
   const needed = await findNeeded(suspects, removed, removedBy);
   const packageScripts = Object.keys(readPackageScripts(path.join(root, origin.folder)));
-  for (const command of goal.setup ? [] : possibleBuilds(needed, packageScripts)) {
+  for (const command of possibleBuilds(needed, packageScripts, goal.setup)) {
     const gone = removedFailures(removed, await runTrial(step, { ...trial, setup: command }, []), suspects);
-    if (gone.length === removed.length) return { command, paths: namesOf('ignored', needed) };
+    if (gone.length === removed.length)
+      return { command: goal.setup ? `${goal.setup} && ${command}` : command, paths: namesOf('ignored', needed) };
   }
   return causeOfSuspects({ ...check, failure }, needed, guessGenerator(packageScripts));
 }
