@@ -202,3 +202,9 @@ test('a module that the goal is to add is not blamed on a failed install', async
   const check = `test -f done || { echo "No module named 'app.slug'"; false; }`;
   expect(await p.goal(p.agent('touch done'), '--check', check)).toMatchObject({ outcome: 'met' });
 });
+
+test('pnpm is told not to install before a script, which fails offline with a copy of the packages', async () => {
+  const p = small();
+  const run = await p.goal(p.agent('true'), '--check', 'test "$pnpm_config_verify_deps_before_run" = false');
+  expect(run.outcome).toBe('already-met');
+});

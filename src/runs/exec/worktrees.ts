@@ -28,6 +28,9 @@ import { describeFailure, runCommand } from './command.ts';
  */
 const NO_HOOK_INSTALLS = { HUSKY: '0', LEFTHOOK: '0', SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1' };
 
+/** pnpm 11 would install before each script, since the copy of a checkout's packages has moved. pawl installs what is needed. */
+const NO_INSTALL_BEFORE_SCRIPTS = { pnpm_config_verify_deps_before_run: 'false' };
+
 const NO_SERVICES_IN_SETUP =
   'The services start after set-up. A command that needs one, such as a migration, belongs in that service’s own "setup".';
 
@@ -38,6 +41,7 @@ export function asPrepared({ journal, port, services }: ExecContext, worktree: W
     env: {
       ...env,
       ...NO_HOOK_INSTALLS,
+      ...NO_INSTALL_BEFORE_SCRIPTS,
       PAWL_BASE: journal.state.spec.origin.base,
       ...(port.number && { PORT: String(port.number) }),
       ...services?.variables,
