@@ -10,6 +10,7 @@ import type { Decision } from '../journal/events.ts';
 import { bestOf, factsOf, headOf, resultsOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { checkStep } from '../journal/steps.ts';
+import { hasProvenGain } from '../metrics/open-ended.ts';
 import { startUpOf } from '../run/subruns/plan.ts';
 import { listConcerns } from './concerns/list.ts';
 import type { ProofGate } from './gates/gate.ts';
@@ -19,7 +20,8 @@ import { GATES } from './gates/index.ts';
 export function nextProofStep(state: RunState): Decision {
   const head = headOf(state);
   const best = bestOf(state).judgement;
-  if (head.cause === 'rollback' && best)
+  const repeatsGain = head.cause === 'turn' && head.tree === bestOf(state).tree && hasProvenGain(state);
+  if ((head.cause === 'rollback' || repeatsGain) && best)
     return record({ ...best, rank: 'level', progress: false, fixed: 0, broke: [] });
   const tooLarge = describeOversize(head.changes, state.spec.goal.budget);
   if (tooLarge) return record(rankCheckpoint(state, undefined, { refusal: { kind: 'size', reason: tooLarge } }));

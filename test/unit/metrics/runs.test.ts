@@ -134,6 +134,8 @@ describe('a metric without a target', () => {
       delivered: costing(600),
       reason: expect.stringContaining('No more ideas.'),
     });
+    const idler = play(MINIMIZE, [costing(600), blocked(600)], { verifier: 'cmd:v', verdicts: ['approve'] });
+    expect([idler.outcome, ranks(idler)]).toEqual(['met', ['better', 'level']]);
     expect(play(MINIMIZE, [blocked(1000)]).outcome).toBe('needs-human');
   });
 
