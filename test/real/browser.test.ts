@@ -62,7 +62,9 @@ test('the worked example: a dead button is caught, fixed, and shown to the verif
   expect(p.changed(run)).toEqual(['public/cart.js']);
 
   const { screenshots, proof } = await p.json(['show', run.id]);
-  expect(proof[0].detail).toMatch(/lcp < 60000 holds at [1-9]\d*\. cls < 0.1 holds at 0\. INP < 60000 holds at \d/);
+  expect(proof[0].detail).toMatch(
+    /lcp < 60000 holds at [1-9][\d.]* ms.*\. cls < 0.1 holds at 0\. INP < 60000 holds at \d/,
+  );
   expect(screenshots).toMatchObject([
     ...['empty', 'end'].map((name) => ({ check: 'cart', name, when: 'before', commit: run.base })),
     ...['empty', 'end'].map((name) => ({ check: 'cart', name, when: 'after', commit: run.commit })),
