@@ -16,11 +16,13 @@ export async function withSourceMeasures(
 ): Promise<CheckResult[]> {
   const { goal, origin } = journal.state.spec;
   const values: Record<string, number> = {};
+  let allFiles: string[] | undefined;
   for (const { name } of goal.metrics) {
     const measure = parseSourceMeasure(name);
     if (!measure) continue;
+    allFiles ??= await listFiles(repository, tree);
     const matches = allowMatcher([measure.glob]);
-    const files = (await listFiles(repository, tree)).filter((file) => {
+    const files = allFiles.filter((file) => {
       const fromFolder = path.posix.relative(`/${origin.folder}`, `/${file}`);
       return !fromFolder.startsWith('../') && matches(fromFolder);
     });

@@ -14,7 +14,8 @@ import { listFilesNow } from '../../workspace/worktrees/service-listing.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 import type { ServiceSite } from './site.ts';
 
-const PATHS_NAMED = 10;
+/** A warning names at most so many paths. */
+export const PATHS_NAMED = 10;
 
 export interface EndedUse {
   by: 'checks' | 'agent';

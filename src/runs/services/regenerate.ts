@@ -18,9 +18,8 @@ import {
 } from '../../workspace/worktrees/service-files.ts';
 import { clearIndexLock, listDirtyFiles } from '../../workspace/worktrees/worktree.ts';
 import { type PreparedWorktree, type StepContext, warn } from '../context.ts';
+import { PATHS_NAMED } from './files.ts';
 import { withServices } from './use.ts';
-
-const PATHS_NAMED = 10;
 
 /** What a start leaves in a file that it changes, makes or removes. */
 interface Write extends FileContent {

@@ -110,8 +110,7 @@ export async function provision(
   // With a set-up command, a failed install is only a warning. The user may have written the command because the usual
   // install fails.
   if (setup && packages.failure) warnings.push(packages.failure);
-  const ownFailure = setup && (await run(setup, folder));
-  const failure = setup ? ownFailure && [packages.failure, ownFailure].filter(Boolean).join('\n') : packages.failure;
+  const failure = setup ? withEarlier(await run(setup, folder), packages.failure) : packages.failure;
 
   const known = [...copied, ...venvs.map((venv) => path.relative(root, venv)).filter((venv) => !venv.startsWith('..'))];
   setCarried(worktree, known);
@@ -125,6 +124,11 @@ export async function provision(
   }
   if (shown) await copyFromCheckout(worktree, holdoutFiles);
   return { done, warnings, failure, carried, whyNoPackages: setup ? undefined : packages.whyNoPackages };
+}
+
+/** A failed install may be why the set-up command failed, so the message has both. */
+function withEarlier(failure: string | undefined, earlier: string | undefined): string | undefined {
+  return failure && earlier ? `${earlier}\n${failure}` : failure;
 }
 
 /** Returns a slot to its pool. Only call this when all the work in the slot is in a checkpoint. */
