@@ -3,25 +3,31 @@
 import type { BudgetInput, GoalInput } from './config/goal/input.ts';
 import { describeUnknownKey } from './config/parse/table.ts';
 import type { RunState } from './core/journal/state.ts';
+import type { LandingResult } from './core/landing/entries.ts';
+import { landingResult } from './core/landing/entries.ts';
 import type { LoopStatus } from './core/loops/history/status.ts';
 import type { Skip } from './core/loops/jobs.ts';
 import { InputError } from './core/shared/errors.ts';
 import { buildRunDetail, type RunDetail } from './core/views/detail.ts';
 import { buildRunResult, type RunResult } from './core/views/result.ts';
-import { fireByHand } from './loops/dispatch/fire.ts';
+import { fireByHand, fireUntilEmpty } from './loops/dispatch/fire.ts';
 import { recordResultOfRun } from './loops/follow-up/record-result.ts';
 import { withProject } from './loops/project.ts';
 import { readLoopStatuses } from './loops/status.ts';
 import { type Host, type Watcher, withHost } from './runs/host.ts';
 import * as control from './runs/lifecycle/control.ts';
+import { startDetached } from './runs/lifecycle/detach.ts';
+import * as landing from './runs/lifecycle/land.ts';
 import { startRun } from './runs/lifecycle/start.ts';
 import * as steer from './runs/lifecycle/steer.ts';
 import * as changes from './runs/queries/diff.ts';
 import * as read from './runs/queries/runs.ts';
+import * as waiting from './runs/queries/wait.ts';
 
 export type { BudgetInput, CheckInput, GoalInput, ServiceInput } from './config/goal/input.ts';
 export type { Failure } from './core/checks/result.ts';
 export type { Outcome } from './core/journal/ending.ts';
+export type { LandingResult } from './core/landing/entries.ts';
 export type { LoopStatus } from './core/loops/history/status.ts';
 export { InputError, OutsideError } from './core/shared/errors.ts';
 export type { RunDetail } from './core/views/detail.ts';
@@ -44,6 +50,10 @@ export interface GoalOptions extends RunOptions {
   cwd?: string;
   /** A goal file. The keys given override the file's. */
   file?: string;
+  /** The id of a run, or a ref, whose commit to start from. */
+  from?: string;
+  /** Returns at once, while a process of its own drives the run. `waitForRuns` gives the result. */
+  detach?: boolean;
   /** An issue on GitHub that says what is to be done. */
   issue?: number;
   /** Opens a pull request when the goal is met. */
@@ -83,11 +93,57 @@ function controlRun(options: Options, work: (host: Host) => Promise<RunState>): 
 
 /** Runs a goal to its end. Every outcome is returned as a result. Bad input throws an `InputError`. */
 export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promise<RunResult> {
-  requireKnownOptions(options, 'file', 'issue', 'openPr', 'fleet');
-  const { cwd = process.cwd(), env = process.env, file, issue, openPr } = options;
+  requireKnownOptions(options, 'file', 'from', 'detach', 'issue', 'openPr', 'fleet');
+  const { cwd = process.cwd(), env = process.env, file, from, issue, openPr } = options;
   const fleet = options.fleet === true ? 'commits' : options.fleet || undefined;
   await steer.requirePersonAt(env, 'start a goal');
-  return buildRunResult(await startRun({ cwd, env, file, issue, openPr, fleet, given: goal }, createWatcher(options)));
+  const request = { cwd, file, from, issue, openPr, fleet, given: goal } as const;
+  if (!options.detach) return buildRunResult(await startRun({ ...request, env }, createWatcher(options)));
+  const id = await startDetached(env, { kind: 'goal', ...request });
+  return usingHost(options, (host) => read.findRun(host, id));
+}
+
+/** The results in the order of `ids`, once none of the runs is going on. `signal` only ends the wait. */
+export async function waitForRuns(
+  ids: string[],
+  options: Options & { signal?: AbortSignal } = {},
+): Promise<RunResult[]> {
+  requireKnownOptions(options);
+  return usingHost(options, (host) => waiting.waitForRuns(host, ids, options.signal));
+}
+
+/** More work on a run that has ended. `budget` is what this revision may use. */
+export async function reviseRun(
+  id: string,
+  text: string,
+  options: RunOptions & { budget?: BudgetInput; unprotect?: string[] } = {},
+): Promise<RunResult> {
+  requireKnownOptions(options, 'budget', 'unprotect');
+  const { budget, unprotect } = options;
+  return buildRunResult(
+    await controlRun(options, (host) =>
+      control.reviseRun(host, id, text, { budget, unprotect }, createWatcher(options)),
+    ),
+  );
+}
+
+/** Brings met runs onto a branch. A run that cannot land is listed in `failed`, and does not throw. */
+export async function landRuns(
+  ids: string[],
+  options: RunOptions & { cwd?: string; onto?: string; push?: boolean } = {},
+): Promise<LandingResult> {
+  requireKnownOptions(options, 'onto', 'push');
+  const { cwd = process.cwd(), onto, push } = options;
+  return landingResult(
+    await usingHost(options, (host) => landing.landRuns(host, { cwd, ids, onto, push }, createWatcher(options))),
+  );
+}
+
+export async function openPullRequest(id: string, options: RunOptions & { onto?: string } = {}): Promise<RunResult> {
+  requireKnownOptions(options, 'onto');
+  return buildRunResult(
+    await controlRun(options, (host) => control.openPullRequest(host, id, options.onto, createWatcher(options))),
+  );
 }
 
 export async function resumeRun(
@@ -126,15 +182,16 @@ export interface LoopOptions extends Options {
   signal?: AbortSignal;
 }
 
-/** Fires a loop once. A source that fails throws an `OutsideError`. */
+/** Fires a loop once, or until nothing is left to try. A source that fails throws an `OutsideError`. */
 export async function fireLoop(
   name: string,
-  options: LoopOptions = {},
+  options: LoopOptions & { untilEmpty?: boolean } = {},
 ): Promise<{ runs: RunResult[]; skipped: Skip[] }> {
-  requireKnownOptions(options);
+  requireKnownOptions(options, 'untilEmpty');
+  const fire = options.untilEmpty ? fireUntilEmpty : fireByHand;
   const { cwd = process.cwd(), env = process.env, signal } = options;
   await steer.requirePersonAt(env, 'fire a loop');
-  const { runs, skipped, error } = await withProject(cwd, env, { signal }, (project) => fireByHand(project, name));
+  const { runs, skipped, error } = await withProject(cwd, env, { signal }, (project) => fire(project, name));
   if (error !== undefined) throw error;
   return { runs: runs.map(buildRunResult), skipped };
 }

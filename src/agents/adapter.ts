@@ -111,6 +111,8 @@ export interface Adapter {
   program?: { name: string; install: string };
   /** Tells the agent how to say that it is blocked. */
   howToBlock: string;
+  /** Tells the agent how to give the commit's message. */
+  howToGiveMessage: string;
   /** Tells the agent how to hand over an answer, whose shape the prompt gives next. */
   howToAnswer: string;
   /**

@@ -8,6 +8,7 @@ export const cmd: Adapter = {
   // The JSON must not start a line. Otherwise an agent that echoes its prompt would seem to report that it is blocked.
   howToBlock:
     'Print this on a line of its own and exit: {"type":"result","value":{"blocked":"what you need, and why"}}',
+  howToGiveMessage: 'Print it on a line of its own, as {"type":"result","value":{"message":"the message"}}.',
   howToAnswer: 'Print your answer on one line, as {"type":"result","value":ANSWER}.',
   needs: (): AgentNeeds => ({
     state: [],

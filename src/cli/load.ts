@@ -4,6 +4,7 @@
 
 export const load = {
   audit: () => import('./commands/learning/audit.ts'),
+  completion: () => import('./commands/completion.ts'),
   cost: () => import('./commands/loops/cost.ts'),
   demo: () => import('./commands/demo.ts'),
   diffApply: () => import('./commands/runs/diff-apply.ts'),
@@ -15,6 +16,7 @@ export const load = {
   goal: () => import('./commands/runs/goal.ts'),
   init: () => import('./commands/loops/init.ts'),
   insights: () => import('./commands/learning/insights.ts'),
+  land: () => import('./commands/runs/land.ts'),
   lessons: () => import('./commands/learning/lessons.ts'),
   loops: () => import('./commands/loops/loops.ts'),
   mcp: () => import('./commands/mcp.ts'),
@@ -22,4 +24,5 @@ export const load = {
   serve: () => import('./commands/serve.ts'),
   show: () => import('./commands/runs/show.ts'),
   steer: () => import('./commands/runs/steer.ts'),
+  wait: () => import('./commands/runs/wait.ts'),
 } satisfies Record<string, () => Promise<object>>;

@@ -3,6 +3,7 @@
 import { oneLine, stripControlCharacters } from '../core/shared/text.ts';
 import { buildRunResult } from '../core/views/result.ts';
 import type { Observer } from '../loops/project.ts';
+import type { Style } from './output.ts';
 import { styleFor } from './output.ts';
 import { listenForStop } from './signals.ts';
 import { progressLines } from './view/live/progress.ts';
@@ -64,22 +65,26 @@ export function logObserver(): Observer & { signal: AbortSignal } {
  */
 export function progressObserver(): Observer {
   const style = styleFor(process.stderr);
-  let lastRunId: string | undefined;
-  const print = (id: string, lines: string[]): void => {
-    if (lines.length === 0) return;
-    const heading = id === lastRunId ? [] : [style.dim(`run ${id}`)];
-    process.stderr.write(`${[...heading, ...lines].join('\n')}\n`);
-    lastRunId = id;
-  };
+  const print = printerByRun(style);
   return {
     signal: listenForStop().signal,
     onRun(_, state): void {
-      const gap = lastRunId ? [''] : [];
-      lastRunId = state.id;
-      print(state.id, [...gap, ...headerLines(state, style)]);
+      print(state.id, headerLines(state, style), true);
     },
     onEvent: (_, entry, state) => print(state.id, progressLines(entry, state, style)),
     onNote: noteOnStderr,
+  };
+}
+
+/** Prints the lines of several runs on stderr, and names the run whenever that changes. A header names it by itself. */
+export function printerByRun(style: Style): (id: string, lines: string[], isHeader?: boolean) => void {
+  let lastRunId: string | undefined;
+  return (id, lines, isHeader = false): void => {
+    if (lines.length === 0) return;
+    const gap = isHeader && lastRunId ? [''] : [];
+    const heading = isHeader || id === lastRunId ? [] : [style.dim(`run ${id}`)];
+    process.stderr.write(`${[...gap, ...heading, ...lines].join('\n')}\n`);
+    lastRunId = id;
   };
 }
 

@@ -1,8 +1,10 @@
 // The `pawl` command. Each file in groups/ declares the commands and flags of one section of `pawl --help`.
+
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addFleetCommands } from './groups/fleet.ts';
 import { addGoalCommands, GOAL_EXAMPLE } from './groups/goals.ts';
+import { addLandingCommands } from './groups/landing.ts';
 import { addLearningCommands } from './groups/learning.ts';
 import { addLoopCommands } from './groups/loops.ts';
 import { addReviewCommands } from './groups/review.ts';
@@ -19,6 +21,7 @@ export function createProgram(): Command {
     .exitOverride();
   addGoalCommands(pawl.commandsGroup('Run a goal:'));
   addReviewCommands(pawl.commandsGroup('Review the work:'));
+  addLandingCommands(pawl.commandsGroup('Get it merged:'));
   addLoopCommands(pawl.commandsGroup('Run loops:'));
   addLearningCommands(pawl.commandsGroup('Learn from past runs:'));
   addFleetCommands(pawl.commandsGroup('Run on several machines:'));

@@ -16,12 +16,12 @@ export interface StopListener {
   received(): StopSignalName | undefined;
 }
 
-export function listenForStop(): StopListener {
+export function listenForStop(names = Object.keys(STOP_REASONS) as StopSignalName[]): StopListener {
   const controller = new AbortController();
   let received: StopSignalName | undefined;
   // Every run and every wait adds a listener to this signal, so many listeners do not mean a leak.
   setMaxListeners(0, controller.signal);
-  for (const name of Object.keys(STOP_REASONS) as StopSignalName[]) {
+  for (const name of names) {
     // npm and shells forward one Ctrl-C several times. So a second signal forces nothing, and the work ends by itself.
     process.on(name, () => {
       received ??= name;

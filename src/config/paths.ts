@@ -1,11 +1,20 @@
-// Where a repository keeps pawl's files.
+// Where a repository, and the user, keep pawl's files.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Env } from '../process/which.ts';
+
+function findConfigIn(folder: string): string | undefined {
+  return ['config.yaml', 'config.yml'].map((name) => path.join(folder, name)).find((name) => fs.existsSync(name));
+}
 
 export function findConfigFile(checkout: string): string | undefined {
-  return ['config.yaml', 'config.yml']
-    .map((name) => path.join(checkout, '.pawl', name))
-    .find((name) => fs.existsSync(name));
+  return findConfigIn(path.join(checkout, '.pawl'));
+}
+
+export function findUserSettingsFile(env: Env): string | undefined {
+  const configHome = env.XDG_CONFIG_HOME || (env.HOME && path.join(env.HOME, '.config'));
+  return configHome ? findConfigIn(path.join(configHome, 'pawl')) : undefined;
 }
 
 export function loopsFolderPath(checkout: string): string {

@@ -1,12 +1,15 @@
 // The process of a detached run. It writes the run's id or an error to stdout, and then closes stdout.
 // This file is in the loops layer because a run's loop must record the run's ending.
+
 import fs from 'node:fs';
 import { json } from 'node:stream/consumers';
 import type { RunState } from '../core/journal/state.ts';
 import { errorMessage, InputError } from '../core/shared/errors.ts';
+import type { Host } from '../runs/host.ts';
 import { type Watcher, withHost } from '../runs/host.ts';
-import { approveRun, resumeRun } from '../runs/lifecycle/control.ts';
+import { approveRun, openPullRequest, resumeRun, reviseRun } from '../runs/lifecycle/control.ts';
 import type { DetachedReply, DetachedTask } from '../runs/lifecycle/detach.ts';
+import { landRuns } from '../runs/lifecycle/land.ts';
 import { startRun } from '../runs/lifecycle/start.ts';
 import { recordResultOfRun } from './follow-up/record-result.ts';
 
@@ -22,13 +25,22 @@ function answer(receipt: DetachedReply): void {
 
 function perform(task: DetachedTask, watcher: Watcher): Promise<RunState> {
   if (task.kind === 'goal') return startRun({ ...task, env: process.env }, watcher);
-  return withHost(process.env, async (host) => {
-    const state =
-      task.kind === 'resume'
-        ? await resumeRun(host, task.id, task, watcher)
-        : await approveRun(host, task.id, watcher, task.seen);
-    return recordResultOfRun(host, state);
-  });
+  return withHost(process.env, async (host) => recordResultOfRun(host, await command(host, task, watcher)));
+}
+
+function command(host: Host, task: Exclude<DetachedTask, { kind: 'goal' }>, watcher: Watcher): Promise<RunState> {
+  switch (task.kind) {
+    case 'resume':
+      return resumeRun(host, task.id, task, watcher);
+    case 'approve':
+      return approveRun(host, task.id, watcher, task.seen);
+    case 'revise':
+      return reviseRun(host, task.id, task.text, task, watcher);
+    case 'open-pr':
+      return openPullRequest(host, task.id, task.onto, watcher);
+    case 'land':
+      return landRuns(host, task, watcher);
+  }
 }
 
 const stopper = new AbortController();

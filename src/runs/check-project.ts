@@ -32,7 +32,7 @@ export async function checkProjectInWorktree(
   signal: AbortSignal,
 ): Promise<SetupFinding> {
   const place = await findPlace(cwd, env);
-  const { keys } = await readLayers({ ...place, cwd, given: {} });
+  const { keys } = await readLayers({ ...place, cwd, env, given: {} });
   const check = command ?? (keys.checks ? undefined : suggestCheck(realPath(cwd), place.checkout, env));
   if (!check && !keys.checks)
     throw new InputError('pawl found no test command here. Name one: pawl doctor --check COMMAND');

@@ -20,6 +20,7 @@ import { runFolder } from '../store/home.ts';
 import { type Log, openLog } from '../store/log-file.ts';
 import type { Driver, Store } from '../store/store.ts';
 import { removeTree } from '../workspace/files.ts';
+import type { CommitStyle } from '../workspace/git/commit-style.ts';
 import { hasHeldCommits } from '../workspace/git/held-commits.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { knownSecrets, readOverlaySecrets } from '../workspace/secrets/known.ts';
@@ -70,6 +71,8 @@ export interface RunContext {
   setWorking?(working: boolean): void;
   /** The AGENTS.md files as at the start, read when first needed. */
   instructions?: { file: string; text: string }[];
+  /** Read at the first turn. */
+  commitStyle?: CommitStyle;
   journal: Journal;
   watcher: Watcher;
   repository: Repository;

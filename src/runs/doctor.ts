@@ -140,7 +140,7 @@ function checkBrowser(env: Env): ProbeResult {
 async function checkProject(cwd: string, env: Env): Promise<ProbeResult> {
   const place = await findCheckout(cwd, env).catch(() => undefined);
   if (!place) return { status: 'note', detail: 'This folder is not in a git checkout, and a goal needs one.' };
-  const { keys } = await readLayers({ ...place, cwd, given: {} });
+  const { keys } = await readLayers({ ...place, cwd, env, given: {} });
   const check =
     keys.checks?.map(({ name }) => name).join(', ') || suggestCheck(fs.realpathSync(cwd), place.checkout, env);
   return { status: 'ok', detail: `${place.checkout}${check ? `, checked by: ${check}` : ''}` };

@@ -1,14 +1,20 @@
 // Frees space. Work is kept in git, on branches and under refs/pawl/, and in the worktrees of runs that have not ended.
-// None of that is touched here, except for the copies that a fleet keeps on origin and in mirrors.
+// None of that is touched here, except for the branches of work that the user has taken, and a fleet's copies on origin
+// and in mirrors.
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { repositoryListName } from '../core/git/repository-id.ts';
+import { groupBy } from '../core/shared/lists.ts';
 import { isAlive, type ProcessIdentity } from '../process/cleanup/owner.ts';
 import { objectsFolder, runFolder } from '../store/home.ts';
 import { clearCache } from '../store/tables/cache.ts';
 import { deleteHandled } from '../store/tables/triggers.ts';
 import { diskUsage, removeTree } from '../workspace/files.ts';
+import { findCheckout } from '../workspace/git/checkout.ts';
 import { hasHeldCommits } from '../workspace/git/held-commits.ts';
+import { deleteBranchAt, listIdleBranches } from '../workspace/git/local-branch.ts';
+import { openRepository } from '../workspace/git/repository.ts';
 import { allSlots, readSlotHolder, removeSlot, slotsHeldBy, tryLeaseToRemove } from '../workspace/worktrees/pool.ts';
 import { outsideRoot } from '../workspace/worktrees/pool-path.ts';
 import { clearShared, type SharedGcResult, shrinkMirrors } from './backends/fleet/gc.ts';
@@ -25,6 +31,8 @@ export interface GcOptions {
 export interface GcResult {
   worktrees: number;
   logs: number;
+  /** The branches of runs that have landed or been applied. */
+  branches: string[];
   freedBytes: number;
   /** What PAWL_HOME and its worktrees hold afterwards. */
   usedBytes: number;
@@ -40,7 +48,7 @@ const CACHE_KEPT_MS = 14 * 86_400_000;
 const HANDLED_KEPT_MS = 90 * 86_400_000;
 
 export async function collectGarbage(host: Host, { olderThanMs, results, dryRun }: GcOptions): Promise<GcResult> {
-  const collected: GcResult = { worktrees: 0, logs: 0, freedBytes: 0, usedBytes: 0, kept: [] };
+  const collected: GcResult = { worktrees: 0, logs: 0, branches: [], freedBytes: 0, usedBytes: 0, kept: [] };
   const remove: Remove = async (folder, how) => {
     collected.freedBytes += await diskUsage(folder);
     if (!dryRun) await how(folder);
@@ -51,10 +59,29 @@ export async function collectGarbage(host: Host, { olderThanMs, results, dryRun 
     collected.logs++;
   }
   for (const folder of await spentObjects(host)) await remove(folder, removeTree);
+  collected.branches = await removeTakenBranches(host, dryRun);
   const before = Date.now() - olderThanMs;
   if (!dryRun) collected.freedBytes += await clearStore(host, before);
   if (host.store.shared) collected.fleet = await clearShared(host, { before, results, dryRun });
   return { ...collected, usedBytes: (await bytesInUse(host.store.home)) - (dryRun ? collected.freedBytes : 0) };
+}
+
+/** The commits stay under refs/pawl/. A branch that a person has committed to, or has checked out, stays too. */
+async function removeTakenBranches({ store, env }: Host, dryRun: boolean): Promise<string[]> {
+  const taken = (await store.list({}))
+    .map(({ result }) => result)
+    .filter(({ landed, applied, outcome }) => outcome && (landed || applied));
+  const removed: string[] = [];
+  for (const [checkout, runs] of groupBy(taken, ({ repository }) => repository)) {
+    // A shared store names a repository by its origin, so there only the current checkout is cleared.
+    const place = await findCheckout(store.shared ? process.cwd() : checkout, env).catch(() => undefined);
+    if (!place || repositoryListName(place) !== checkout) continue;
+    const repository = await openRepository(place, env);
+    const tips = await listIdleBranches(repository);
+    for (const { branch, commit } of runs.filter((run) => tips.get(run.branch) === run.commit))
+      if (dryRun || (await deleteBranchAt(repository, branch, commit))) removed.push(branch);
+  }
+  return removed;
 }
 
 async function bytesInUse(home: string): Promise<number> {

@@ -1,5 +1,6 @@
 import type { Action } from '../core/journal/action.ts';
 import type { JournalEntry } from '../core/journal/events.ts';
+import type { Rebase } from '../core/journal/rebase.ts';
 import type { RunState } from '../core/journal/state.ts';
 import type { Step } from '../core/journal/steps.ts';
 import { InputError } from '../core/shared/errors.ts';
@@ -76,7 +77,7 @@ export interface Watcher {
   suspends?: boolean;
   /** If set, a run is handed to the fleet and not followed. */
   detaches?: boolean;
-  /** Whether `signal` only means that the user has stopped watching, so that a fleet's run continues. */
+  /** Whether the user has stopped watching. A fleet's run then continues, whatever `signal` says. */
   hasLeft?(): boolean;
   /** How a run of the fleet is stopped when the signal fires. */
   stop?(id: string): Promise<unknown>;
@@ -86,6 +87,8 @@ export interface Watcher {
   isDisconnected?(): boolean;
   /** Called when the run's working time stops or starts. */
   onWorking?(working: boolean): void;
+  /** Called if the run cannot begin at once. */
+  onWait?(why: string): void;
   /** Called once, before any step. */
   onStart?(state: RunState): void;
   onEvent?(entry: JournalEntry, state: RunState): void;
@@ -93,6 +96,8 @@ export interface Watcher {
   onActivity?(text: string): void;
   /** Why an action that no person has approved is no longer allowed, if it is not. */
   whyNotAllowed?(action: Action, state: RunState): Promise<string | undefined>;
+  /** How a landing has one of its runs rebased. It is passed in and not imported, because that starts a driver. */
+  rebaseRun?(id: string, wanted: { rebase?: Rebase; work: string }, watcher: Watcher): Promise<RunState>;
   askConsent?: AskConsent;
   ask?(question: BaselineQuestion, signal: AbortSignal): Promise<BaselineAnswer>;
 }

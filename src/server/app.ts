@@ -8,6 +8,7 @@ import { errorMessage, InputError, OutsideError } from '../core/shared/errors.ts
 import { formatBytes } from '../core/shared/units.ts';
 import { boardRoutes } from './api/board.ts';
 import { insightRoutes } from './api/insights.ts';
+import { landingRoutes } from './api/landings.ts';
 import { loopRoutes } from './api/loops.ts';
 import { runRoutes } from './api/runs.ts';
 import type { Api, Services } from './api/services.ts';
@@ -71,6 +72,7 @@ export function createApp(services: Services, onTrigger: () => void): Hono<Api> 
     .route('/api', boardRoutes(services))
     .route('/api', loopRoutes(services))
     .route('/api/insights', insightRoutes(services))
+    .route('/api/landings', landingRoutes(services))
     .route('/api/runs', runRoutes(services))
     .route('/', pageRoutes(guard))
     .notFound((http) => refuse(http, 404, 'There is no such route. docs/reference/interfaces/api.md lists them.'))

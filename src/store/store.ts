@@ -24,6 +24,9 @@ export type { Driver };
 /** In a shared store, how long a driver keeps a run after its last renewal. */
 const LEASE_MS = 10_000;
 
+/** A landing's `parent` column, which keeps it out of the lists of runs. No run has this id, since ids have no vowels. */
+export const LANDINGS = 'landings';
+
 export interface StoredRun {
   result: RunResult;
   driver?: Driver;
@@ -70,7 +73,7 @@ export class Store extends Database {
       id: result.id,
       created_at: entry.at,
       repository: result.repository,
-      parent: result.parent ?? null,
+      parent: result.parent ?? (result.landing ? LANDINGS : null),
       owner: ownerText(driver),
       words: buildSearchText(result),
       ...runColumns(state, result),

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
 import { shellQuote } from '../../src/core/shared/text.ts';
+import { GATE } from '../support/loops.ts';
 import { PAWL, project, QUICK, tempFolder, until } from '../support/project.ts';
 
 const HAS_TMUX = spawnSync('tmux', ['-V']).status === 0;
@@ -8,8 +9,9 @@ const onTerminal = test.skipIf(!HAS_TMUX && !process.env.CI);
 
 /** Runs pawl in a terminal of its own. */
 function terminal(p, args, env = {}) {
+  const socket = `${tempFolder()}/tmux`;
   const tmux = (...words) =>
-    spawnSync('tmux', ['-u', '-S', `${p.root}/tmux`, ...words], {
+    spawnSync('tmux', ['-u', '-S', socket, ...words], {
       env: { ...p.env, PATH: process.env.PATH },
       encoding: 'utf8',
     }).stdout;
@@ -32,6 +34,7 @@ function terminal(p, args, env = {}) {
   const screen = (...flags) => tmux('capture-pane', '-p', ...flags);
   return {
     screen,
+    close: () => tmux('kill-server'),
     type: (...keys) => tmux('send-keys', ...keys),
     see: (pattern) => until(() => pattern.test(screen()), pattern),
   };
@@ -73,4 +76,21 @@ onTerminal('where the machine cannot confine, pawl asks once, and remembers a ye
     await t.see(exit);
   }
   expect(await p.json(args)).toMatchObject({ outcome: 'already-met', unconfined: true });
+});
+
+onTerminal('a run goes on when its terminal closes, and pawl watch lists it and opens it', async () => {
+  const p = project();
+  const first = terminal(p, p.goalArgs(p.agent(`echo Reading; ${GATE}; fix add mul neg`), '--check', QUICK));
+  await first.see(/Reading/);
+  first.close();
+  const { see, type } = terminal(p, ['watch']);
+  await see(/› \w+ +running.*Make the tests pass +Working: Reading/);
+  type('Enter');
+  await see(/baseline +3 failures.*turn 1 of 10/s);
+  p.write({ '../notes/go': '' });
+  await see(/met +3 tests went.*q goes back/s);
+  type('q');
+  await see(/› \w+ +met/);
+  type('q');
+  await see(/exit 0/);
 });

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { execute, ON_POSTGRES } from '../support/database.ts';
 import { github } from '../support/github/index.ts';
-import { GATE, inbox, item, loopProject, proposing, REPORT } from '../support/loops.ts';
-import { expectBadInput, QUICK, until } from '../support/project.ts';
+import { inbox, item, loopProject, proposing, REPORT } from '../support/loops.ts';
+import { QUICK } from '../support/project.ts';
 
 const FIX = 'fix add mul neg';
 const onTopic = (p, more = {}) => p.source(item('1', { branch: 'topic', ...more }));
@@ -92,23 +92,6 @@ test.each([
   const [run] = (await p.fire('sweep')).runs;
   expect(run).toMatchObject({ outcome, concerns: [{ kind: 'changed-test', ruling: { by: 'verifier' } }] });
   expect(p.tip('topic')).toBe(outcome === 'met' ? run.commit : run.base);
-});
-
-test('nothing is pushed over a commit that came meanwhile, and the next run starts from it', async () => {
-  const p = loopProject();
-  p.loop('sweep', p.fixer(p.agent(`${GATE}; ${FIX}`), onTopic(p)));
-  p.origin('topic');
-  const firing = p.fire('sweep');
-  await until(() => p.note('in'), 'the agent');
-  const theirs = p.pushOther('topic');
-  p.go();
-  const [stale] = (await firing).runs;
-  expect([stale.outcome, stale.actions[0].status, p.tip('topic')]).toEqual(['needs-human', 'stale', theirs]);
-  expectBadInput(await p.pawl(['approve', stale.id]), 'has nothing to approve');
-
-  const [again] = (await p.fire('sweep')).runs;
-  expect([again.outcome, again.base, p.tip('topic')]).toEqual(['met', theirs, again.commit]);
-  expect((await p.json(['show', stale.id])).outcome).toBe('stopped');
 });
 
 test('a push that the remote refuses waits for a person, who can have it tried again', async () => {

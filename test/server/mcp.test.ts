@@ -10,7 +10,7 @@ test('start_goal describes every key of a goal, and hands it to the run', async 
   const mcp = await mcpClient(p);
   const { properties, additionalProperties } = await mcp.schemaOf('start_goal');
   const keys = Object.keys(GOAL_KEYS);
-  expect(Object.keys(properties)).toEqual(['goal', 'cwd', 'maxTurns', 'maxCostUsd', ...keys]);
+  expect(Object.keys(properties)).toEqual(['goal', 'cwd', 'from', 'maxTurns', 'maxCostUsd', ...keys]);
   expect(keys.filter((key) => !properties[key].description)).toEqual([]);
   expect([additionalProperties, properties.budget.properties.tokens]).toEqual([false, expect.any(Object)]);
 

@@ -4,10 +4,10 @@ import type { Account } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { Adapter, AgentNeeds, CallRequest, Conversation, SpendReader, SpendTrail } from '../adapter.ts';
 import { HOW_TO_ANSWER, promptWithSchema } from '../shared/answer.ts';
-import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { accountId } from '../shared/login-status.ts';
 import { scriptedServers } from '../shared/mcp-servers.ts';
 import { writePrivate } from '../shared/scratch.ts';
+import { HOW_TO_BLOCK, HOW_TO_GIVE_MESSAGE } from '../shared/turn-answer.ts';
 import type { BridgeJob } from './job.ts';
 import { buildLaunch, commandNeeds, unmeteredWarning } from './known-clis.ts';
 import { acpReader } from './meter.ts';
@@ -20,6 +20,7 @@ const bridge = (): string => createRequire(import.meta.url).resolve('#dist/acp-b
  */
 export const acp: Adapter = {
   howToBlock: HOW_TO_BLOCK,
+  howToGiveMessage: HOW_TO_GIVE_MESSAGE,
   howToAnswer: HOW_TO_ANSWER,
 
   needs(env: Env, command = ''): AgentNeeds {

@@ -1,6 +1,6 @@
 import type { Adapter, CallRequest, Conversation, SpendReader } from '../adapter.ts';
-import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { loadPrices } from '../shared/prices.ts';
+import { HOW_TO_BLOCK, HOW_TO_GIVE_MESSAGE } from '../shared/turn-answer.ts';
 import { claudeAccount } from './account.ts';
 import { readsAgentsFile } from './branch-setup.ts';
 import { claudeCommand } from './command.ts';
@@ -10,6 +10,7 @@ import { streamReader } from './stream.ts';
 
 export const claude: Adapter = {
   howToBlock: HOW_TO_BLOCK,
+  howToGiveMessage: HOW_TO_GIVE_MESSAGE,
   howToAnswer: 'Give your answer by calling the StructuredOutput tool. An answer in plain text does not count.',
   readsAgentsFile,
   needs: claudeNeeds,

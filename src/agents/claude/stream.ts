@@ -1,6 +1,6 @@
 import type { AgentEvent, Conversation, ReadContext } from '../adapter.ts';
-import { blockedAnswer } from '../shared/blocked.ts';
 import type { PriceLookup } from '../shared/prices.ts';
+import { turnAnswer } from '../shared/turn-answer.ts';
 import { errorTracker } from './errors.ts';
 import { claudeMeter } from './meter.ts';
 import { type ApiMessage, type Assistant, type ClaudeLine, type ClaudeResult, line } from './protocol.ts';
@@ -66,6 +66,6 @@ export function streamReader(request: ReadContext, priceOf: PriceLookup): Conver
 }
 
 function answerIn({ result, structured_output }: ClaudeResult, { answerSchema }: ReadContext): AgentEvent[] {
-  if (!answerSchema) return blockedAnswer(result ?? '');
+  if (!answerSchema) return turnAnswer(result ?? '');
   return structured_output == null ? [] : [{ type: 'answer', value: structured_output }];
 }

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Adapter, CallRequest, Conversation, SpendReader, SpendTrail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../shared/answer.ts';
-import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { foldersFromRoot } from '../shared/branch-files.ts';
 import { loadPrices } from '../shared/prices.ts';
+import { HOW_TO_BLOCK, HOW_TO_GIVE_MESSAGE } from '../shared/turn-answer.ts';
 import { codexAccount } from './account.ts';
 import { codexCommand } from './command.ts';
 import { codexHome, readConfig } from './config.ts';
@@ -15,6 +15,7 @@ import { streamReader } from './stream.ts';
 
 export const codex: Adapter = {
   howToBlock: HOW_TO_BLOCK,
+  howToGiveMessage: HOW_TO_GIVE_MESSAGE,
   howToAnswer: HOW_TO_ANSWER,
   readsAgentsFile: (cwd: string): boolean => !fs.existsSync(path.join(foldersFromRoot(cwd)[0], 'AGENTS.override.md')),
   ownSandboxProbe: ['codex', 'sandbox', '--config=sandbox_mode=workspace-write', '--', 'true'],

@@ -1,8 +1,8 @@
 import type { Adapter, CallRequest, Conversation, SpendReader, SpendTrail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../shared/answer.ts';
-import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { includesAgentsFile } from '../shared/branch-files.ts';
 import { loadPrices } from '../shared/prices.ts';
+import { HOW_TO_BLOCK, HOW_TO_GIVE_MESSAGE } from '../shared/turn-answer.ts';
 import { geminiAccount } from './account.ts';
 import { geminiCommand } from './command.ts';
 import { makeHome } from './home.ts';
@@ -13,6 +13,7 @@ import { geminiNeeds, savedVariables } from './user.ts';
 
 export const gemini: Adapter = {
   howToBlock: HOW_TO_BLOCK,
+  howToGiveMessage: HOW_TO_GIVE_MESSAGE,
   howToAnswer: HOW_TO_ANSWER,
   readsAgentsFile: (cwd: string): boolean => includesAgentsFile(cwd, 'GEMINI.md'),
   needs: geminiNeeds,

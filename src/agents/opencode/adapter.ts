@@ -1,8 +1,8 @@
 import { formatList } from '../../core/shared/text.ts';
 import type { Adapter, AgentEvent, CallRequest, Conversation, SpendReader, SpendTrail } from '../adapter.ts';
 import { HOW_TO_ANSWER } from '../shared/answer.ts';
-import { HOW_TO_BLOCK } from '../shared/blocked.ts';
 import { loadPrices } from '../shared/prices.ts';
+import { HOW_TO_BLOCK, HOW_TO_GIVE_MESSAGE } from '../shared/turn-answer.ts';
 import { opencodeAccount } from './account.ts';
 import { opencodeCommand } from './command.ts';
 import { branchPlugins } from './plugins.ts';
@@ -11,6 +11,7 @@ import { opencodeNeeds } from './user.ts';
 
 export const opencode: Adapter = {
   howToBlock: HOW_TO_BLOCK,
+  howToGiveMessage: HOW_TO_GIVE_MESSAGE,
   howToAnswer: HOW_TO_ANSWER,
   refuses: { filesIn: branchPlugins, why: whyRefused },
   needs: opencodeNeeds,

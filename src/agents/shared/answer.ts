@@ -1,7 +1,7 @@
 // Reads an answer from an agent's final message, for CLIs that have no tool for structured output.
 import { isTooDeep, TOO_DEEP } from '../../core/shared/nesting.ts';
 import type { AgentEvent, CallRequest } from '../adapter.ts';
-import { blockedAnswer } from './blocked.ts';
+import { turnAnswer } from './turn-answer.ts';
 
 export const HOW_TO_ANSWER = 'Your final message must be your answer as JSON, and nothing else.';
 /** How many lines that start with `{` are tried as the start of the answer, from the last line backward. */
@@ -13,9 +13,9 @@ export function promptWithSchema({ prompt, answerSchema }: Pick<CallRequest, 'pr
   return `${prompt.trimEnd()}\n\nYour answer must fit this JSON Schema: ${JSON.stringify(answerSchema)}\n`;
 }
 
-/** Reads the answer in the final message: JSON for a role with a schema, and otherwise a `BLOCKED:` line. */
+/** Reads the answer in the final message: JSON for a role with a schema, and otherwise a builder's marked lines. */
 export function finalAnswer({ answerSchema }: Pick<CallRequest, 'answerSchema'>, finalMessage: string): AgentEvent[] {
-  return answerSchema ? jsonAnswer(finalMessage) : blockedAnswer(finalMessage);
+  return answerSchema ? jsonAnswer(finalMessage) : turnAnswer(finalMessage);
 }
 
 /**

@@ -18,11 +18,12 @@ export async function gc(options: CommandOptions): Promise<void> {
   const collected = await withHost(process.env, (host) =>
     collectGarbage(host, { olderThanMs, results: Boolean(options.results), dryRun: Boolean(options.dryRun) }),
   );
-  const { worktrees, logs, freedBytes, usedBytes, kept, fleet } = collected;
+  const { worktrees, logs, branches, freedBytes, usedBytes, kept, fleet } = collected;
   const what = `${count(worktrees, 'idle worktree')} and the logs of ${count(logs, 'run')}`;
   printOutput(options, collected, (style) => [
     `${options.dryRun ? 'Would free' : 'Freed'} ${formatBytes(freedBytes)}: ${what}. That leaves ${formatBytes(usedBytes)} in use.`,
-    ...(fleet ? fleetLines(fleet, Boolean(options.dryRun), style) : ['Every branch and checkpoint is kept.']),
+    `${options.dryRun ? 'Would remove' : 'Removed'} ${count(branches.length, 'branch', 'branches')} whose work has landed or been applied. Every other branch is kept.`,
+    ...(fleet ? fleetLines(fleet, Boolean(options.dryRun), style) : []),
     ...kept
       .filter(({ interrupted }) => interrupted)
       .map(
@@ -33,7 +34,7 @@ export async function gc(options: CommandOptions): Promise<void> {
 }
 
 function fleetLines({ logs, refs, keptResults }: SharedGcResult, dryRun: boolean, style: Style): string[] {
-  const removed = `${dryRun ? 'Would remove' : 'Removed'} the logs of ${count(logs, 'run')} from the database, and ${count(refs, 'checkpoint')} from origin. Every branch is kept.`;
+  const removed = `${dryRun ? 'Would remove' : 'Removed'} the logs of ${count(logs, 'run')} from the database, and ${count(refs, 'checkpoint')} from origin.`;
   if (keptResults.length === 0) return [removed];
   const ids = keptResults.slice(0, IDS_SHOWN).join(', ') + (keptResults.length > IDS_SHOWN ? ', …' : '');
   return [

@@ -6,6 +6,7 @@ type Edit = readonly [says: string, file: string, from: string | RegExp, to: str
 
 const SOURCE = 'src/parse.js';
 const TEST = 'test/parse.test.js';
+const MESSAGE = 'Fix hours, sums and fractions in the duration parser';
 /** Slow enough for a person to follow. */
 const PAUSE_MS = 600;
 
@@ -39,4 +40,5 @@ if (process.env.PAWL_ROLE === 'verify') {
     fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(from, to));
   }
   console.log('Done. All tests pass.');
+  console.log(JSON.stringify({ type: 'result', value: { message: MESSAGE } }));
 }

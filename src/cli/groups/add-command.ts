@@ -10,6 +10,8 @@ interface CommandTraits {
   personOnly?: true;
   /** The command drives runs whose goal is not on its command line. It gets an `--unconfined` flag for those runs. */
   drivesRuns?: true;
+  /** The command gets a `--detach` flag. */
+  detaches?: true;
 }
 
 /**
@@ -20,6 +22,7 @@ export function addCommand(parent: Command, usage: string, summary: string, trai
   const command = parent.command(usage).description(summary).option('--json', 'print one JSON value on stdout');
   const prefix = parent.parent ? `pawl ${parent.name()}` : 'pawl';
   command.showHelpAfterError(`For its flags: ${prefix} ${command.name()} --help`);
+  if (traits.detaches) command.option('-d, --detach', 'go on in the background, and return at once');
   if (traits.drivesRuns) {
     command.option('--unconfined', GOAL_KEYS.unconfined.help).hook('preAction', () => {
       // A variable also reaches the processes that this process starts for its runs.

@@ -6,7 +6,8 @@ import { addCommand } from './add-command.ts';
 
 export const GOAL_EXAMPLE = `
 Example:
-  pawl goal "Make the parser tests pass" --check "npm test"`;
+  pawl goal "Make the parser tests pass"
+  pawl land ID`;
 
 const EXIT_CODES = `
 Exit codes: 0 met, 1 not met, 2 bad input, 3 needs a person, 130 stopped.`;
@@ -14,30 +15,40 @@ Exit codes: 0 met, 1 not met, 2 bad input, 3 needs a person, 130 stopped.`;
 export function addGoalCommands(pawl: Command): void {
   const goal = addCommand(pawl, 'goal [text]', 'run an agent on a goal, in a separate worktree', {
     personOnly: true,
+    detaches: true,
   })
     .option('--file <path>', 'a goal file: keys in front matter, the text below')
+    .option('--from <run|ref>', 'start from this run’s work, or from this branch or commit')
     .option('--issue <number>', 'take the goal from this issue on GitHub')
     .option('--open-pr', 'open a pull request when the goal is met')
     .option('--queue', 'only put the goal in To do; pawl resume starts it')
     .option('--fleet', 'run it on the fleet’s workers, and show its progress')
     .option('--send-uncommitted', 'with --fleet: push your uncommitted work to origin too')
-    .option('--detach', 'with --fleet: do not wait for the run')
     .option('-y, --yes', 'ask no questions after the baseline')
     .allowExcessArguments()
     .addHelpText('after', `${GOAL_EXAMPLE}\n${EXIT_CODES}`)
     .action(async (_, options: CommandOptions, { args }: Command) => (await load.goal()).goal(args, options));
   addAllGoalFlags(goal);
 
-  addCommand(pawl, 'stop <id>', 'stop a run and keep its work', { personOnly: true }).action(
-    async (id: string, options: CommandOptions) => (await load.goal()).stop(id, options),
+  addCommand(pawl, 'watch [id]', 'show all runs, or one, as they go on')
+    .option('--here', 'only the runs of this checkout')
+    .action(async (id: string | undefined, options: CommandOptions) => (await load.wait()).watch(id, options));
+
+  addCommand(pawl, 'wait <id...>', 'wait until runs have ended')
+    .addHelpText('after', `${EXIT_CODES} With several runs, that of the first which is not 0.`)
+    .action(async (ids: string[], options: CommandOptions) => (await load.wait()).wait(ids, options));
+
+  addCommand(pawl, 'stop <id...>', 'stop runs and keep their work', { personOnly: true }).action(
+    async (ids: string[], options: CommandOptions) => (await load.goal()).stop(ids, options),
   );
 
-  const resume = addCommand(pawl, 'resume <id>', 'continue a run that is unmet, interrupted or queued', {
+  const resume = addCommand(pawl, 'resume <id...>', 'continue runs that are unmet, interrupted or queued', {
     drivesRuns: true,
+    detaches: true,
   })
     .option('--note <text>', 'an answer or a hint for the next turns')
     .addHelpText('after', EXIT_CODES)
-    .action(async (id: string, options: CommandOptions) => (await load.goal()).resume(id, options));
+    .action(async (ids: string[], options: CommandOptions) => (await load.goal()).resume(ids, options));
   addGoalFlags(resume, ['env', 'unprotect']);
   addGoalFlags(resume.optionsGroup('Budget (new totals for the whole run):'), ['budget'], { showDefaults: false });
 

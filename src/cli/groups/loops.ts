@@ -11,9 +11,9 @@ export function addLoopCommands(pawl: Command): void {
     async (name: string | undefined, options: CommandOptions) => (await load.loops()).loops(name, options),
   );
 
-  addCommand(pawl, 'fire <name>', 'fire a loop once, now', { personOnly: true, drivesRuns: true }).action(
-    async (name: string, options: CommandOptions) => (await load.fire()).fire(name, options),
-  );
+  addCommand(pawl, 'fire <name>', 'fire a loop once, now', { personOnly: true, drivesRuns: true })
+    .option('--until-empty', 'fire again until its source lists nothing that is left to try')
+    .action(async (name: string, options: CommandOptions) => (await load.fire()).fire(name, options));
 
   addCommand(pawl, 'tick', 'fire the loops that are due, then exit', { personOnly: true, drivesRuns: true }).action(
     async (options: CommandOptions) => (await load.fire()).tick(options),

@@ -10,7 +10,7 @@ export function addReviewCommands(pawl: Command): void {
   addCommand(pawl, 'runs', 'list runs, newest first')
     .option('--here', 'only the runs of this checkout')
     .option('--loop <name>', 'only the runs of this loop')
-    .option('--children', 'also candidates, features and children')
+    .option('--children', 'also candidates, features, children and landings')
     .option('--limit <n>', 'at most this many (default: 20, or 200 with --json)')
     .option('--all', 'with no limit')
     .action(async (options: CommandOptions) => (await load.show()).runs(options));
@@ -35,11 +35,14 @@ export function addReviewCommands(pawl: Command): void {
     .option('--turn <n>', TURN_HELP)
     .action(async (id: string, options: CommandOptions) => (await load.diffApply()).apply(id, options));
 
-  addCommand(pawl, 'approve <id>', 'accept waiting work and actions, or a loop’s result', { drivesRuns: true })
+  addCommand(pawl, 'approve <id...>', 'accept waiting work and actions, or a loop’s result', {
+    drivesRuns: true,
+    detaches: true,
+  })
     .option('--seen <time>', 'only if the run’s updatedAt is still this time')
-    .action(async (id: string, options: CommandOptions) => (await load.goal()).approve(id, options));
+    .action(async (ids: string[], options: CommandOptions) => (await load.goal()).approve(ids, options));
 
-  addCommand(pawl, 'reject <id>', 'reject waiting work and actions, or a result')
+  addCommand(pawl, 'reject <id...>', 'reject waiting work and actions, or a result')
     .option('--reason <text>', 'why; it is stored with the run')
-    .action(async (id: string, options: CommandOptions) => (await load.goal()).reject(id, options));
+    .action(async (ids: string[], options: CommandOptions) => (await load.goal()).reject(ids, options));
 }

@@ -1,5 +1,5 @@
 // The commands for trying pawl, checking a machine or a repository, and cleaning up.
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { addGoalFlags, type CommandOptions, collect } from '../flags.ts';
 import { load } from '../load.ts';
 import { addCommand } from './add-command.ts';
@@ -30,7 +30,15 @@ export function addSetupCommands(pawl: Command): void {
     (await load.mcp()).mcp(),
   );
 
-  addCommand(pawl, 'gc', 'free the space of idle worktrees and old logs', { personOnly: true })
+  addCommand(pawl, 'completion [shell]', 'print the completion script for bash, zsh or fish')
+    .addOption(new Option('--words', 'print what may follow these words').hideHelp())
+    .allowExcessArguments()
+    .addHelpText('after', '\nIn ~/.bashrc: source <(pawl completion bash)')
+    .action(async (_, options: CommandOptions, { args }: Command) =>
+      (await load.completion()).completion(args, options, pawl),
+    );
+
+  addCommand(pawl, 'gc', 'clear idle worktrees, old logs and the branches of landed runs', { personOnly: true })
     .option('--older-than <duration>', 'the age at which logs are removed, and a fleet’s checkpoints on origin', '14d')
     .option('--results', 'in a fleet, also remove old results that are only on origin')
     .option('--dry-run', 'only list what would be removed')

@@ -77,6 +77,8 @@ export interface GoalInput {
   idleTimeout?: Duration;
   onLimit?: 'wait' | 'stop';
   maxWait?: Duration;
+  /** `desktop`, a URL, or `$NAME` for a variable that holds a URL. */
+  notify?: List;
   env?: List;
   expose?: List;
   unconfined?: boolean;

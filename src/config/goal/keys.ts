@@ -318,6 +318,11 @@ export const GOAL_KEYS = {
     default: '5.5h',
     flags: [{ usage: '--max-wait <duration>', group: 'budget' }],
   },
+  notify: {
+    value: (t) => t.listOf(t.noticeTarget()),
+    help: 'where to say that the run has ended or needs you: desktop, a URL, or $NAME for a URL in a variable',
+    flags: [{ usage: '--notify <desktop|url>', group: 'agents', repeatable: true }],
+  },
   env: {
     value: (t) => t.listOf(t.variableName()),
     help: 'variables to pass to agents and checks, although they look like secrets',

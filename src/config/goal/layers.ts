@@ -1,16 +1,20 @@
-// A goal's keys come in layers: .pawl/config.yaml, then the goal file, then the flags. A later layer overrides.
+// A goal's keys come in layers: the user's settings, .pawl/config.yaml, the goal file, and the flags. A later layer overrides.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { TaskList } from '../../core/goal/task-list.ts';
+import type { Env } from '../../process/which.ts';
 import { type Locate, validateGoal } from '../parse/validate.ts';
 import { findConfigFile } from '../paths.ts';
 import { readTaskGoal } from '../tasks/with-tasks.ts';
+import { readUserSettings } from '../user-settings.ts';
 import type { GoalInput } from './input.ts';
 import type { Layer, NamedLayer } from './schema.ts';
 
 export interface GoalSources {
   checkout: string;
   cwd: string;
+  env: Env;
   /** Where pawl was started, relative to the checkout. */
   folder: string;
   /** A goal file, as the user named it. */
@@ -35,7 +39,7 @@ const GLOB_KEYS = ['allow', 'deny', 'protect', 'unprotect', 'review'] as const;
 export async function readLayers(sources: GoalSources): Promise<MergedLayers> {
   const { checkout, cwd, file } = sources;
   const given = withGlobsFromRoot(validateGoal(sources.given, sources.locate), sources);
-  const layers: NamedLayer[] = [];
+  const layers: NamedLayer[] = [{ layer: (await readUserSettings(sources.env)).layer }];
   if (findConfigFile(checkout)) layers.push((await import('../config-file.ts')).readConfig(checkout, cwd));
   if (!file) return mergeLayers([...layers, { layer: given }]);
 

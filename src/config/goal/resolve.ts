@@ -35,20 +35,20 @@ const PLANNED_SIZE = { files: 2000, lines: 200_000 };
 /** These keys name files. `runs/lifecycle/prepare-run.ts` reads the files and adds their text to the goal. */
 type FileKey = 'lessons' | 'skills' | 'context' | 'verifierSkill' | 'mcp';
 
-/** Throws unless the goal has a text and a check. `suggestCheck` gives a command for the error message. */
-export function requireTextAndCheck(keys: Layer, suggestCheck: () => string | undefined): void {
-  if (!keys.text) {
-    throw new InputError(
-      'The goal has no text. Say what is to be done, as in:\n  pawl goal "Make the parser tests pass" --check "npm test"',
-    );
-  }
-  if (keys.checks?.length) return;
-  const command = suggestCheck();
-  const text = keys.text.length > 60 || keys.text.includes('\n') ? '"…"' : shellQuote(keys.text);
+export function requireText(text: string | undefined): void {
+  if (text) return;
   throw new InputError(
-    'A goal needs a --check: a command that pawl runs itself to see whether the work is done. Without one, pawl would have to trust the agent.\n' +
-      `${command ? 'This project’s own test command should do' : 'Any command that exits 0 when the goal is met will do'}:\n` +
-      `  pawl goal ${text} --check "${command ?? './check.sh'}"`,
+    'The goal has no text. Say what is to be done, as in:\n  pawl goal "Make the parser tests pass"',
+  );
+}
+
+/** The check of a goal that names none. `command` is the project's own test command, if it has one. */
+export function defaultCheck(text: string | undefined, command: string | undefined): Check {
+  if (command) return { name: command, run: command, stage: 'test' };
+  const quoted = !text || text.length > 60 || text.includes('\n') ? '"…"' : shellQuote(text);
+  throw new InputError(
+    'A goal needs a --check: a command that pawl runs itself to see whether the work is done. pawl has found no test command in this project.\n' +
+      `Any command that exits 0 when the goal is met will do:\n  pawl goal ${quoted} --check "./check.sh"`,
   );
 }
 
@@ -82,6 +82,7 @@ export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goa
     review,
     setup,
     services = [],
+    notify,
     env,
     expose,
     unconfined,
@@ -118,6 +119,7 @@ export function resolveGoal(keys: Layer, roles: Roles, subscribed: boolean): Goa
     services: services.length > 0 ? services : undefined,
     checks: checks.toSorted((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage)),
     review: review?.length === 0 ? [] : [...REVIEW_PATHS, ...(review ?? [])],
+    notify,
     env,
     expose,
     unconfined,

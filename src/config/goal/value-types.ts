@@ -1,7 +1,9 @@
 // The validators that a row of the table of goal keys (keys.ts) can use for its value.
+
 import * as z from 'zod/mini';
 import { parseCriterion } from '../../core/goal/criteria.ts';
 import { type Criterion, DEFAULT_SANDBOX, type Metric, type SandboxSettings } from '../../core/goal/goal.ts';
+import { isWebhookAddress } from '../../core/loops/history/notice.ts';
 import { parseMetric, parseMetricName } from '../../core/metrics/rule.ts';
 import { table } from '../parse/table.ts';
 import {
@@ -64,6 +66,18 @@ function planMode(): Validator<boolean | 'review'> {
   return either<boolean | 'review'>([review, yesOrNo()], (input) => (input === 'review' ? 0 : 1));
 }
 
+function noticeTarget(): Validator<string> {
+  return scalar(
+    'desktop, an http or https address without a login, or a variable such as $PAWL_NOTIFY_URL',
+    (target) => {
+      if (/^desktop$/i.test(target)) return 'desktop';
+      const variable = /^\$(?:(\w+)|\{(\w+)\})$/.exec(target);
+      if (variable) return `$${variable[1] ?? variable[2]}`;
+      return isWebhookAddress(target) ? target : undefined;
+    },
+  );
+}
+
 function absolutePaths(): Validator<string[]> {
   return listOf(scalar('a path that starts with / or ~/', (path) => (/^(\/|~(\/|$))/.test(path) ? path : undefined)));
 }
@@ -95,6 +109,7 @@ export const VALUE_TYPES = {
   mcpServers,
   metric,
   metricName,
+  noticeTarget,
   oneOf,
   planMode,
   sandbox,

@@ -38,7 +38,7 @@ const commandKeys = table({
 
 const names = (): Validator<string[]> => listOf(text('a name'));
 
-function withMaxOnly(kind: 'push' | 'rebase' | 'comment' | 'rerun'): Validator<ActionPermission> {
+function withMaxOnly(kind: 'rebase' | 'comment' | 'rerun'): Validator<ActionPermission> {
   return refined(table({ max: max() }), ({ max = 1 }) => ({ kind, max }));
 }
 
@@ -51,7 +51,16 @@ function withAllowedNames(kind: 'label' | 'assign'): Validator<ActionPermission>
 }
 
 const KINDS: Record<ActionKind, Validator<ActionPermission>> = {
-  push: withMaxOnly('push'),
+  push: refined(
+    table({
+      branch: described(
+        text('the name of a branch, such as "fix/{{ item.id }}"'),
+        'Push each item to a new branch of this name.',
+      ),
+      max: max(),
+    }),
+    ({ branch, max = 1 }) => ({ kind: 'push', max, branch }),
+  ),
   rebase: withMaxOnly('rebase'),
   'open-pr': refined(table({ draft: yesOrNo() }), ({ draft = false }) => ({ kind: 'open-pr', max: 1, draft })),
   comment: withMaxOnly('comment'),

@@ -115,10 +115,12 @@ function requireValidTemplate(
   if (!text) throw new InputError(`${shownAs}: the loop has no text. Below the front matter, say what is to be done.`);
   const { line = 0, error } = findTemplateError(text, digest) ?? {};
   if (error) throw new InputError(`${shownAs}:${Math.max(1, textLine) + line - 1}: ${error}`);
-  const path = findPlaceholder({ ...keys, text: '' });
+  // The name of a new branch is made safe for git, and never reaches a shell.
+  const actions = keys.actions?.filter(({ kind }) => kind !== 'push');
+  const path = findPlaceholder({ ...keys, actions, text: '' });
   if (path) {
     throw new InputError(
-      `${locate(path.slice(0, 1))}: an item can be named only in the text. Text from outside is never put into a command or a path.`,
+      `${locate(path.slice(0, 1))}: an item can be named only in the text, and in the branch of a push. Text from outside is never put into a command or a path.`,
     );
   }
 }

@@ -11,6 +11,7 @@ import type { Decision } from '../journal/events.ts';
 import { headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { endWith } from '../journal/steps.ts';
+import { mayRebaseFor } from '../landing/rebase.ts';
 import { nameConcerns } from '../proof/concerns/list.ts';
 import { editsToChecks } from '../protect/describe-edit.ts';
 import { formatList } from '../shared/text.ts';
@@ -36,11 +37,23 @@ export function beforeEnding(state: RunState, assignment: Assignment, wanted: En
   }
 
   const open = actionPlan.actions.filter(({ status }) => !['kept', 'refused', 'done'].includes(status));
-  const [next] = open;
-  if (!next) {
+  if (open.length === 0) {
     if (!finished) return endWith(ending);
     return endWith({ ...ending, reason: [ending.reason, ...describePerformed(actionPlan)].join(' ') });
   }
+  return nextForOpenActions(state, assignment, actionPlan, open, ending);
+}
+
+function nextForOpenActions(
+  state: RunState,
+  assignment: Assignment,
+  actionPlan: ActionPlan,
+  open: Action[],
+  ending: Ending,
+): Decision {
+  const [next] = open as [Action];
+  const { commit } = actionPlan;
+  if (!state.steering.stop && mayRebaseFor(state, next)) return { kind: 'rebase', key: next.key };
   if (next.status === 'stale') return endWith(staleEnding(assignment, next));
   const doubts = [...(ending.approval?.doubts ?? []), ...findApprovalReasons(state, assignment, actionPlan, open)];
   if (doubts.length === 0) {

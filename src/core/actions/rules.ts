@@ -56,7 +56,8 @@ const describeTarget = ({ target }: Action): string => oneLine(target ?? 'the it
 export const ACTION_RULES: { [Kind in ActionKind]: ActionRule<Kind> } = {
   push: {
     delivers: true,
-    verb: (action) => `push ${shortCommit(action)} to ${action.branch ?? 'a branch'}`,
+    verb: (action) =>
+      `push ${shortCommit(action)} to ${action.newBranch ? `the new branch ${action.newBranch}` : (action.branch ?? 'a branch')}`,
     whyInvalid: noBranch,
   },
   rebase: {

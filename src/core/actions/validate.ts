@@ -1,8 +1,10 @@
 // Turns proposals into an action plan. Their kind, target and count are checked against the run's permissions.
 
-import { describeChangeForReview, describeUnpushedChange, subjectLine } from '../forge/pr-body.ts';
+import { describeChangeForReview, describeUnpushedChange } from '../forge/pr-body.ts';
 import { sanitize, sanitizeTitle } from '../forge/sanitize.ts';
+import { commitMessageOf, firstLine, messageFromText } from '../git/message.ts';
 import type { Action, ActionProposal } from '../journal/action.ts';
+import { newBranchOf } from '../journal/action.ts';
 import type { Assignment } from '../journal/assignment.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { RunState } from '../journal/state.ts';
@@ -49,12 +51,15 @@ export function validateActions(
   const own = makeOwnProposals(state, assignment, checkpoint, summary);
   const proposals = [...own, ...state.delivery.proposals].sort((a, b) => sortPosition(a) - sortPosition(b));
   const accepted: ActionProposal[] = [];
+  // The actions of a revision are not repeats of the earlier ones.
+  const round = state.steering.revision ? `-r${state.steering.revision.number}` : '';
+  const newBranch = newBranchOf(assignment.permits);
   return proposals.map((given, at): Action => {
     const proposal = {
       ...(own.includes(given) ? given : sanitizeProposal(given)),
       target: resolveTarget(given, assignment),
     };
-    const action = { ...proposal, key: `pawl-${state.id}-${state.time.createdAt.toString(36)}-${at + 1}` };
+    const action = { ...proposal, key: `pawl-${state.id}-${state.time.createdAt.toString(36)}${round}-${at + 1}` };
     const note = whyRefused(proposal, assignment, own.includes(given), accepted);
     if (!note) accepted.push(proposal);
     if (assignment.level === 'report') return { ...action, status: 'kept', note };
@@ -63,6 +68,7 @@ export function validateActions(
       ...action,
       status: 'pending',
       ...(ruleFor(proposal)?.delivers && { branch: assignment.branch, commit: checkpoint.commit }),
+      ...(proposal.kind === 'push' && newBranch && { newBranch }),
     };
   });
 }
@@ -108,7 +114,8 @@ function makeOwnProposals(
     assignment.items.length === 1 && item?.subject?.type === 'issue' ? `\n\nCloses #${item.subject.number}` : '';
   const proposals = assignment.permits.flatMap(({ kind }): ActionProposal[] => {
     if (kind === 'push') return assignment.rebase ? [] : [{ kind }];
-    if (kind === 'open-pr') return [{ kind, title: subjectLine(state), body: description + closes }];
+    if (kind === 'open-pr')
+      return [{ kind, title: sanitizeTitle(oneLine(titleOf(state), 250)), body: description + closes }];
     if (!ACTION_RULES[kind].followsWork || state.delivery.proposals.some((proposal) => proposal.kind === kind))
       return [];
     if (kind !== 'comment') return [{ kind, body: summary }];
@@ -135,4 +142,9 @@ function whyRefused(
   if (accepted.filter((other) => other.kind === kind).length >= permission.max)
     return `The loop allows ${permission.max} of this kind in a run.`;
   return rule.whyInvalid({ proposal, permission, assignment, item }) || undefined;
+}
+
+/** A plan has a message for each feature, so its title comes from the goal. */
+function titleOf(state: RunState): string {
+  return firstLine(state.subruns.plan ? messageFromText(state.spec.goal.text) : commitMessageOf(state));
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { STAGES } from '../goal/goal.ts';
 import type { Checkpoint, Ranking } from '../journal/checkpoint.ts';
 import { bestOf, headOf, resultsOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
@@ -69,6 +70,13 @@ export function rankCheckpoint(state: RunState, assessed: Assessment | undefined
     broke: before ? brokenSince(state, resultsOf(state, before) ?? [], resultsOf(state, head) ?? []) : [],
   };
   return { ...ranking, progress: ranking.rank === 'better' || hasHiddenProgress(state, before?.judgement, ranking) };
+}
+
+/** Work with conflicts is not checked. It ranks below all work without any. */
+export function rankUnresolved(state: RunState, files: readonly string[]): Ranking {
+  const message = 'Its conflict is not resolved.';
+  const failures = files.map((file): Failure => ({ check: 'conflicts', kind: 'unread', file, message }));
+  return rankCheckpoint(state, { ...UNCHECKED, score: [STAGES.length + 1, files.length], failures }, {});
 }
 
 /** Whether work with this score would take the place of the best checkpoint. */

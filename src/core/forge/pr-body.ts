@@ -6,19 +6,7 @@ import type { RunState } from '../journal/state.ts';
 import { EVIDENCE_LABELS, evidenceFor } from '../proof/evidence.ts';
 import { formatList, oneLine } from '../shared/text.ts';
 import { count, formatCost, formatCount } from '../shared/units.ts';
-import { sanitize, sanitizeSubject } from './sanitize.ts';
-
-/** The first line of the goal. A loop's goal may hold an item's text, which must not mention people or close issues. */
-export function subjectLine(state: RunState): string {
-  const { assignment } = state.spec;
-  const line =
-    state.spec.goal.text
-      .trim()
-      .split('\n')[0]
-      ?.replace(/^#+\s*/, '') ?? '';
-  const outside = assignment?.items.some((item) => item.outside) ?? false;
-  return assignment ? sanitizeSubject(oneLine(line, 72), outside) : oneLine(line, 72);
-}
+import { sanitize } from './sanitize.ts';
 
 export function describeChangeForReview(state: RunState, checkpoint: Checkpoint, summary: string): string {
   const { id } = state;

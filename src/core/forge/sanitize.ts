@@ -73,10 +73,10 @@ export function sanitizeTitle(title: string): string {
 }
 
 /**
- * A commit's subject stays in the history and is searched, so it gets no invisible character: a mention loses its `@`.
+ * A commit's message stays in the history and is searched, so it gets no invisible character: a mention loses its `@`.
  * `@scope/name` is a package in the team's own text, but may mention a whole team in an outsider's text.
  */
-export function sanitizeSubject(line: string, outside: boolean): string {
+export function sanitizeCommitMessage(message: string, outside: boolean): string {
   const mention = outside ? /(?<![a-z\d@])@+(?=\w)/gi : /(?<![a-z\d@])@+(?=\w)(?![\w.-]+\/\w)/gi;
-  return breakClosingKeywords(line.replace(mention, ''));
+  return breakClosingKeywords(message.replace(mention, ''));
 }

@@ -124,6 +124,8 @@ export interface Goal {
   idleTimeoutMs: number;
   onLimit: 'wait' | 'stop';
   maxWaitMs: number;
+  /** Where to say that the run has ended: `desktop`, a URL, or `$NAME` for a variable that holds a URL. */
+  notify?: string[];
   /** Variables that commands get, though they would be withheld. */
   env?: string[];
   /** Paths that commands may read, though they would be hidden. */
@@ -173,6 +175,10 @@ export interface Origin {
   tree: string;
   uncommitted: boolean;
   localFiles?: LocalFiles;
+  /** The run whose work is the base, after `--from`. */
+  fromRun?: string;
+  /** The tree whose packages the checkout has installed, if that is not `tree`. */
+  packagesTree?: string;
   /** For a child: the run that a person started. */
   firstRun?: string;
   /** For a child: the tree that `firstRun` started from. */

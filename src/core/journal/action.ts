@@ -1,3 +1,5 @@
+import type { Objection } from './objection.ts';
+
 /** Where notices go: a URL, or the name of a variable that holds the URL. */
 export interface Channel {
   url?: string;
@@ -6,8 +8,10 @@ export interface Channel {
 }
 
 /** A kind of action that a run may perform, at most `max` times, with its settings. */
-export type ActionPermission = { max: number } & (
-  | { kind: 'push' }
+export type ActionPermission = {
+  max: number;
+} /** With `branch`, the work goes to a new branch of that name. In a loop's file, that is a template. */ & (
+  | { kind: 'push'; branch?: string }
   | { kind: 'rebase' }
   | { kind: 'open-pr'; draft: boolean }
   | { kind: 'comment' }
@@ -53,6 +57,12 @@ export interface ActionResult {
   /** The number of the issue or pull request that the action created. */
   number?: number;
   url?: string;
+  /** For an action that delivers code: the run's commit, and once it is done, the commit that it has pushed. */
+  commit?: string;
+  /** For a push: the branch that it makes. The action's `branch` is then where the work started. */
+  newBranch?: string;
+  /** The work can be delivered once it is on the tip of `branch`, or on its own base with the objection met. */
+  needsRebase?: { branch: string; objection?: Objection };
 }
 
 export interface Action extends ActionProposal, Omit<ActionResult, 'status'> {
@@ -61,7 +71,6 @@ export interface Action extends ActionProposal, Omit<ActionResult, 'status'> {
   status: ActionStatus;
   /** For an action that delivers code. */
   branch?: string;
-  commit?: string;
 }
 
 /** The actions that follow from one commit or report, in the order in which they are performed. */
@@ -69,4 +78,14 @@ export interface ActionPlan {
   commit: string;
   actions: Action[];
   approved: boolean;
+}
+
+/** The branch that the action `push` makes, if it does not push to the one that the work started from. */
+export function newBranchOf(permits: readonly ActionPermission[]): string | undefined {
+  return permits.find((permit) => permit.kind === 'push')?.branch;
+}
+
+/** Whether work leaves on a branch of its own, and so does not change the branch that it started from. */
+export function usesOwnBranch(permits: readonly ActionPermission[]): boolean {
+  return newBranchOf(permits) !== undefined || permits.some(({ kind }) => kind === 'open-pr');
 }

@@ -38,7 +38,9 @@ export interface Checkpoint extends Snapshot {
    */
   cause: 'start' | 'turn' | 'rollback' | 'restore' | 'approval' | 'unprotect';
   /** Who did the work, for a `turn` that did not come from this run's own agent. */
-  by?: 'candidate' | 'features' | 'person';
+  by?: 'candidate' | 'features' | 'person' | 'rebase';
+  /** The files in which a rebase's conflicts are not resolved. */
+  conflicts?: string[];
   /** The changes against the base. */
   changes: TreeChange[];
   /** The files that differ from the checkpoint before. */
@@ -132,4 +134,9 @@ export function becomesBest(ranking: Ranking | undefined): boolean {
 /** Whether a checkpoint holds the work of a candidate or of a plan's features. */
 export function isFromChild({ by }: Checkpoint): boolean {
   return by === 'candidate' || by === 'features';
+}
+
+export function startCheckpoint({ commit, tree }: Snapshot): Checkpoint {
+  const dropped = { outOfScope: [], leftovers: [] };
+  return { commit, tree, turn: 0, cause: 'start', changes: [], touched: [], dropped, protectedEdits: [] };
 }

@@ -1,9 +1,10 @@
-// Runs inside a run: a fan-out's candidates, a plan's features, and the children that an agent starts (`helper`).
+// Runs inside a run: a fan-out's candidates, a plan's features, the children that an agent starts (`helper`), and the
+// combinations that a landing checks.
 import type { Usage } from './agent.ts';
 import type { ApprovalReason } from './approval-reason.ts';
 import type { Snapshot } from './checkpoint.ts';
 
-export type SubrunKind = 'candidate' | 'feature' | 'helper';
+export type SubrunKind = 'candidate' | 'feature' | 'helper' | 'combination';
 
 /** How a child relates to its parent run. */
 export interface ParentLink {
@@ -35,6 +36,8 @@ export interface ChildResult extends Snapshot {
   score: readonly number[];
   /** The agent's last message. */
   said?: string;
+  /** For a candidate: the message of `commit`. */
+  message?: string;
   /** The agent's question, if the child ended because its agent was blocked. */
   question?: string;
   /** For a candidate that did not pass: the reasons for which it would have asked a person for approval. */

@@ -53,3 +53,8 @@ export const EXIT_CODES: Record<Outcome, number> = {
 
 /** The outcomes of a run that tried and did not meet its goal. */
 export const UNMET: readonly Outcome[] = ['stalled', 'over-budget', 'agent-failed', 'check-broken'];
+
+/** A run that has not ended has not succeeded either. */
+export function exitCodeOf({ outcome }: { outcome: Outcome | null }): number {
+  return outcome === null ? 1 : EXIT_CODES[outcome];
+}

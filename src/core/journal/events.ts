@@ -1,15 +1,19 @@
-import type { CheckResult } from '../checks/result.ts';
+import type { CheckResult, Failure } from '../checks/result.ts';
 import type { Budget, Goal, Origin } from '../goal/goal.ts';
 import type { Isolation } from '../security/confinement-options.ts';
 import type { Action, ActionProposal, ActionResult } from './action.ts';
 import type { Account, CallEnd, Role, Spend } from './agent.ts';
 import type { Assignment } from './assignment.ts';
 import type { Cause } from './cause.ts';
+import type { CheckScripts } from './check-scripts.ts';
 import type { Checkpoint, Ranking } from './checkpoint.ts';
 import type { Child, ChildResult, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
 import type { Ending, EndingCause } from './ending.ts';
 import type { Evaluation, ProposedChange, Trial } from './experiment.ts';
 import type { Sample, SamplePair, SecretFinding, TreeFacts, Verdict } from './facts.ts';
+import type { EntryResult, LandingSpec, Round } from './landing.ts';
+import type { Objection } from './objection.ts';
+import type { Rebase, SentWork } from './rebase.ts';
 import type { CheckPurpose, Step } from './steps.ts';
 
 export interface Report {
@@ -50,21 +54,17 @@ export interface CreatedEvent {
   isolation?: Isolation;
   /** Set when the fleet's workers drive the run. */
   fleet?: true;
+  landing?: LandingSpec;
   /** The caller's span, in the format of W3C Trace Context. */
   traceparent?: string;
-}
-
-export interface CheckScripts {
-  scripts: string[];
-  makeTargets: string[];
-  /** Package scripts that start the app for a browser check. They are not protected. */
-  appScripts?: string[];
 }
 
 export type RunEvent =
   | CreatedEvent
   | { type: 'step-started'; step: Step }
-  | { type: 'queued' }
+  /** With `reason`, the run's process waits for other goals of its machine, until `dequeued`. */
+  | { type: 'queued'; reason?: string }
+  | { type: 'dequeued' }
   /** A worker has taken the run. `accounts` are those that pay on that worker. */
   | { type: 'seated'; worker: string; accounts: Record<string, Account> }
   /** A worker interrupts the current step, for a reason outside the run. The run continues later. */
@@ -87,7 +87,7 @@ export type RunEvent =
   | { type: 'confirmed'; knownRed: string[] }
   | { type: 'call-started'; turn: number; role: Role; agent: string }
   | { type: 'spent'; spend: Spend; model?: string; child?: string }
-  | { type: 'call-ended'; end: CallEnd; summary?: string; note?: string; blocked?: string }
+  | { type: 'call-ended'; end: CallEnd; summary?: string; note?: string; blocked?: string; message?: string }
   | { type: 'limited'; until: number; message: string }
   | { type: 'waited' }
   /** For a child's work, `notesGiven` says how many of the run's notes its agent had. */
@@ -137,12 +137,28 @@ export type RunEvent =
   /** A daily budget is used up. */
   | { type: 'capped'; reason: string }
   | { type: 'stop-requested'; reason: string; cause?: EndingCause }
-  | { type: 'resumed'; budget: Partial<Budget>; note?: string; env?: string[]; unprotect?: string[] }
+  /** With `revises`, the note asks for more work, and all of the work is proven again. */
+  | { type: 'resumed'; budget: Partial<Budget>; note?: string; env?: string[]; unprotect?: string[]; revises?: true }
   | { type: 'approved'; commit: string }
   /** A person has approved a result that was not waiting for approval. */
   | { type: 'accepted' }
   | { type: 'rejected'; reason?: string }
   | { type: 'applied'; commit: string }
+  /** A person has asked for a pull request of the run's work, into this branch. */
+  | { type: 'pull-requested'; branch: string }
+  | { type: 'rebased'; rebase: Rebase }
+  | { type: 'rebase-dropped'; reason: string }
+  | { type: 'sending'; sent: SentWork }
+  /** The branch has the run's commit `work`, as `commit`. */
+  | { type: 'landed'; branch: string; work: string; commit: string }
+  | { type: 'not-landed'; reason: string }
+  // The events of a landing's own journal.
+  | { type: 'combined'; round: Round }
+  | { type: 'combination-tried'; length: number; failures: Failure[] }
+  | { type: 'objected'; run: string; objection: Objection }
+  | { type: 'sent-back'; run: string; tip: string; why: Objection['kind'] | 'conflict'; text: string }
+  | { type: 'entry-ended'; run: string; result: EntryResult }
+  | { type: 'round-ended'; moved: boolean }
   | { type: 'ended'; ending: Ending; branch: string };
 
 /** An event as the journal holds it. */

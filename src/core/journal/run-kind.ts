@@ -1,8 +1,10 @@
 // The kinds of run. `core/run/kinds/` has the rules of each.
 
 import type { Assignment } from './assignment.ts';
+import type { ParentLink } from './child.ts';
+import type { LandingSpec } from './landing.ts';
 
-export type RunKindName = 'goal' | 'report' | 'experiment';
+export type RunKindName = 'goal' | 'report' | 'experiment' | 'landing' | 'combination';
 
 export interface RunKindTraits {
   name: RunKindName;
@@ -16,14 +18,22 @@ const TRAITS: Record<RunKindName, RunKindTraits> = {
   goal: { name: 'goal', editsCode: true, usesRepository: true },
   report: { name: 'report', editsCode: false, usesRepository: true },
   experiment: { name: 'experiment', editsCode: false, usesRepository: false },
+  landing: { name: 'landing', editsCode: false, usesRepository: true },
+  combination: { name: 'combination', editsCode: false, usesRepository: true },
 };
 
-/** The journal does not name a run's kind. It follows from the assignment, and a run without one is a goal. */
+/** The journal does not name a run's kind. It follows from what the run was asked to do. */
 export function kindOf({
   assignment,
+  landing,
+  parent,
 }: {
   assignment: Pick<Assignment, 'job' | 'experiment'> | undefined;
+  landing?: LandingSpec;
+  parent?: ParentLink;
 }): RunKindTraits {
+  if (landing) return TRAITS.landing;
+  if (parent?.kind === 'combination') return TRAITS.combination;
   if (assignment?.experiment) return TRAITS.experiment;
   return assignment?.job === 'report' ? TRAITS.report : TRAITS.goal;
 }

@@ -93,8 +93,14 @@ export function openQuestion(state: RunState): string | undefined {
   return callsOfAttempt(state).at(-1)?.blocked;
 }
 
-/** Each checkpoint is one commit on top of this one. After a rebase it is not the base, which may hold conflicts. */
+/**
+ * Each checkpoint is one commit on top of this one. That is the base, except after a pull request's rebase, whose base may
+ * hold conflicts, and after a plan's features, which keep their own commits unless those may hold a secret.
+ */
 export function parentCommitOf(state: RunState): string {
+  const { checkpoints, best } = state.work;
+  const features = checkpoints.findLast(({ by }, at) => by === 'features' && at <= best);
+  if (features && !factsOf(state, features).secrets?.length) return features.commit;
   return state.spec.assignment?.rebase?.onto ?? state.spec.origin.base;
 }
 

@@ -1,17 +1,20 @@
 // What a run's journal adds up to. `fold` builds it, with one reducer for each part (`core/run/reducers/`).
 
 import type { CheckResult } from '../checks/result.ts';
-import type { Goal, Origin } from '../goal/goal.ts';
+import type { Budget, Goal, Origin } from '../goal/goal.ts';
 import type { Isolation } from '../security/confinement-options.ts';
 import type { ActionPlan, ActionProposal } from './action.ts';
 import type { Account, CallEnd, Role, Usage } from './agent.ts';
 import type { Assignment } from './assignment.ts';
+import type { CheckScripts } from './check-scripts.ts';
 import type { Checkpoint, Snapshot } from './checkpoint.ts';
 import type { Child, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
 import type { Ending, EndingCause } from './ending.ts';
-import type { CheckScripts, Report, WorktreeLease } from './events.ts';
+import type { Report, WorktreeLease } from './events.ts';
 import type { ExperimentState } from './experiment.ts';
 import type { TreeFacts } from './facts.ts';
+import type { LandingSpec, LandingState } from './landing.ts';
+import type { Rebase, SentWork } from './rebase.ts';
 import type { Step } from './steps.ts';
 
 export interface RunState {
@@ -25,12 +28,16 @@ export interface RunState {
   steering: SteeringState;
   subruns: SubrunsState;
   delivery: DeliveryState;
+  rebase: RebaseState;
   experiment: ExperimentState;
+  landing: LandingState;
 }
 
 /** What the run was asked to do. It changes little after the start: a resume can raise the budget, for example. */
 export interface RunSpec {
   goal: Goal;
+  /** The budget that the run began with. */
+  firstBudget: Budget;
   origin: Origin;
   branch: string;
   /** By agent spec. */
@@ -42,11 +49,12 @@ export interface RunSpec {
   parent?: ParentLink;
   /** Set when the fleet's workers drive the run. */
   fleet?: true;
+  landing?: LandingSpec;
 }
 
 export type RunStatus =
   /** Recorded, and waiting to be started or for a worker. A crash may have left a step open. */
-  | { kind: 'queued'; open?: OpenStep }
+  | { kind: 'queued'; open?: OpenStep; reason?: string }
   /** The journal cannot tell whether the run's process is still alive. */
   | { kind: 'running'; open?: OpenStep }
   /** A person has the worktree, after `pawl takeover`. */
@@ -100,6 +108,8 @@ export interface WorkState {
   unprotected?: Snapshot;
   /** The index of the best checkpoint. */
   best: number;
+  /** How many checkpoints there were when the run last met its goal. A fleet has kept only the last of those. */
+  finishedAt?: number;
   /** By git tree. */
   facts: Record<string, TreeFacts>;
   flaky: string[];
@@ -138,6 +148,8 @@ export interface CallRecord {
   note?: string;
   /** The question of an agent that cannot continue. */
   blocked?: string;
+  /** The commit message that the agent wrote. */
+  message?: string;
   /** The index of the checkpoint that holds the call's work. */
   checkpoint?: number;
 }
@@ -163,6 +175,11 @@ export interface SteeringState {
   notesGiven: number;
   /** The first checkpoint and call since the run got a new try or a new agent. Earlier ones count toward no ending. */
   attemptStart: { checkpoint: number; call: number };
+  /**
+   * The latest revision: its number, the indexes of its note and its first call, and the run's base at that time.
+   * `metCommit` is the work that it goes on from, if that had met the goal.
+   */
+  revision?: { number: number; note: number; call: number; base: string; metCommit?: string };
   /** A request to stop that has not been carried out yet. */
   stop?: { reason: string; cause?: EndingCause };
 }
@@ -193,6 +210,14 @@ export interface DeliveryState {
   /** The actions that the agent asked for in its last answer. */
   proposals: ActionProposal[];
   actionPlan?: ActionPlan;
+  sent: SentWork[];
+  landed?: { branch: string; work: string; commit: string };
+  /** Why the latest landing set the run aside. */
+  notLanded?: string;
+  /** The commit that was last applied to the checkout. */
+  applied?: string;
+  /** The commit for which a person has asked for a pull request. */
+  pullRequestedFor?: string;
   opinion?: 'accepted' | 'rejected';
   rejectionReason?: string;
   /** The CI result of the commit that the run pushed. */
@@ -201,4 +226,24 @@ export interface DeliveryState {
   pull?: 'merged' | 'closed' | 'forgotten';
   /** The time of the last ending that was reported in a comment on the run's item. */
   commentedOn?: number;
+}
+
+/** What a rebase replaces. It comes back if the rebase is given up. */
+export interface BeforeRebase extends Pick<RunState, 'spec' | 'work' | 'subruns' | 'delivery'> {
+  calls: CallRecord[];
+  /** Set if the run had ended. */
+  ending?: Ending;
+}
+
+export interface RebaseState {
+  /** Set until the work is proven on its new base and the run has ended, or the rebase is given up. */
+  current?: Rebase & { before: BeforeRebase };
+  /** The rebases since a person last approved or resumed the run. */
+  count: number;
+  /** The ending that the run returns to, after a rebase was given up. */
+  returnsTo?: Ending;
+  /** Why the latest rebase was given up. */
+  whyDropped?: string;
+  /** The run's commits that are no longer among its checkpoints. Its branch may still point at one. */
+  formerCommits: string[];
 }

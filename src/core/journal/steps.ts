@@ -43,6 +43,15 @@ export type Step =
   | { kind: 'adopt'; child: string; snapshot: Snapshot }
   /** With `resumed`, the action was started before, so pawl first looks whether it has happened. */
   | { kind: 'act'; key: string; resumed: boolean }
+  /** Merges the work with a branch that has moved, for the action `key`. */
+  | { kind: 'rebase'; key: string }
+  /** Puts the rebased work in the worktree. */
+  | { kind: 'bring-work' }
+  | { kind: 'combine' }
+  /** Checks the first `length` links of a landing's round together. */
+  | { kind: 'try-combination'; length: number }
+  | { kind: 'move-branch' }
+  | { kind: 'send-back'; run: string }
   | { kind: 'deliver'; ending: Ending };
 
 export interface StepTraits {
@@ -105,6 +114,12 @@ export const STEPS: Record<Step['kind'], StepTraits> = {
   trials: { title: 'Replaying cases', deadline: 'budget', calls: 'subruns' },
 
   act: { title: 'Performing an action', deadline: 'always-finishes' },
+  rebase: { title: 'Rebasing the work', deadline: 'always-finishes' },
+  'bring-work': { title: 'Taking the work in', deadline: 'always-finishes', needsWorktree: true },
+  combine: { title: 'Combining the runs', deadline: 'budget' },
+  'try-combination': { title: 'Checking the combination', deadline: 'budget' },
+  'move-branch': { title: 'Moving the branch', deadline: 'always-finishes' },
+  'send-back': { title: 'Waiting for a run’s agent', deadline: 'budget' },
   deliver: { title: 'Finishing', deadline: 'always-finishes' },
 };
 

@@ -38,12 +38,15 @@ function deadlineOf(state: RunState, kind: Step['kind']): number {
   }
 }
 
-/** The time that agents have left. The verifier's time does not count. */
-export function agentMsLeft(state: RunState): number {
-  const used = state.agents.calls
+/** The verifier's time does not count. */
+export function agentMsUsed(state: RunState): number {
+  return state.agents.calls
     .filter(({ role }) => role !== 'verify')
     .reduce((sum, { fromMs, toMs = state.time.workedMs }) => sum + toMs - fromMs, 0);
-  return (state.spec.goal.budget.agentMs ?? Number.POSITIVE_INFINITY) - used;
+}
+
+export function agentMsLeft(state: RunState): number {
+  return (state.spec.goal.budget.agentMs ?? Number.POSITIVE_INFINITY) - agentMsUsed(state);
 }
 
 function agentTimeIsUp(state: RunState, step: Step): boolean {

@@ -1,5 +1,6 @@
 // Whether a loop's job may start. This is decided inside the transaction that takes the job's claims.
 
+import { usesOwnBranch } from '../journal/action.ts';
 import { matchesName } from '../shared/globs.ts';
 import { oneLine } from '../shared/text.ts';
 import { count } from '../shared/units.ts';
@@ -67,8 +68,7 @@ export function claimsFor(
     if (subject?.workflows && loop.edits) return [wanted('item', `CI on ${subject.workflows.branch}`, place.remote)];
     return loop.source ? [wanted('item', id, place.remote, loop.source)] : [];
   };
-  // A pull request does not change the branch that it starts from.
-  const changesBranch = loop.edits && !loop.permits.some(({ kind }) => kind === 'open-pr');
+  const changesBranch = loop.edits && !usesOwnBranch(loop.permits);
   return [
     own,
     ...(changesBranch && job.branch ? [wanted('branch', job.branch, place.remote)] : []),

@@ -135,3 +135,19 @@ export function isBranchName(name: string): boolean {
     name !== '' && name !== 'HEAD' && !/^[-/@]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[/.]$/u.test(name)
   );
 }
+
+const BRANCH_CHARACTERS = 120;
+
+/** A text as the name of a branch that git, a file system and a shell all take as it is. */
+export function toBranchName(text: string): string {
+  const plain = text
+    .replace(/[^\p{L}\p{N}_./-]+/gu, '-')
+    .replace(/-{2,}/g, '-')
+    .replace(/\.{2,}/g, '.');
+  const parts = [...plain].slice(0, BRANCH_CHARACTERS).join('').split('/');
+  const name = parts
+    .map((part) => part.replace(/^[.-]+|[.-]+$/g, '').replace(/\.lock$/, '-lock'))
+    .filter(Boolean)
+    .join('/');
+  return isBranchName(name) ? name : 'item';
+}

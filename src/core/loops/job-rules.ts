@@ -2,9 +2,13 @@
 
 import { failureFromSummary } from '../forge/ci/status.ts';
 import type { SandboxSettings } from '../goal/goal.ts';
+import type { ActionPermission } from '../journal/action.ts';
+import { newBranchOf } from '../journal/action.ts';
 import type { Assignment } from '../journal/assignment.ts';
 import type { Item } from './item.ts';
+import { toBranchName } from './item.ts';
 import type { Level, Loop } from './loop.ts';
+import { render } from './template.ts';
 
 /** A job that may not edit only writes a report. `item` is absent for a digest. */
 export function jobMayEdit(loop: Loop, level: Level, item: Item | undefined): boolean {
@@ -41,4 +45,14 @@ export function describeExpectations(
   // An item that another loop handed over comes without its logs.
   const failures = item?.failures ?? (red ? [failureFromSummary('a check')] : undefined);
   return { failures, asks, rebase, optional: optional || asks, foreign: fork };
+}
+
+/** The loop's permissions, with the name of a push's new branch filled in for these items. */
+export function withBranchNamed(loop: Loop, items: readonly Item[]): ActionPermission[] | { error: string } {
+  const template = newBranchOf(loop.permits);
+  if (!template) return loop.permits;
+  const rendered = render(template, loop.name, items, loop.digest);
+  if ('error' in rendered) return rendered;
+  const branch = toBranchName(rendered.text);
+  return loop.permits.map((permit) => (permit.kind === 'push' ? { ...permit, branch } : permit));
 }

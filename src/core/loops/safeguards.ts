@@ -2,9 +2,11 @@
 
 import { ACTION_RULES } from '../actions/rules.ts';
 import type { Action, ActionPermission } from '../journal/action.ts';
+import { newBranchOf } from '../journal/action.ts';
 import { branchRefusal } from './admission.ts';
 import { type Loop, type LoopState, levelOf } from './loop.ts';
 import { isOutside } from './source.ts';
+import { findTemplateError } from './template.ts';
 
 export const SANDBOX_REQUIRED =
   'sandbox: it acts on text that outside people can write, so it needs "sandbox: true", or "sandbox: false" in its own file to waive that';
@@ -27,15 +29,25 @@ export function deliversCode(permits: readonly ActionPermission[]): boolean {
   return permits.some(({ kind }) => ACTION_RULES[kind].delivers);
 }
 
+function findConflictOfActions(loop: Loop): string | undefined {
+  const has = (kind: ActionPermission['kind']): boolean => loop.permits.some((permit) => permit.kind === kind);
+  if (has('rebase') && !has('push')) return 'the action "rebase" needs "push" beside it.';
+  const newBranch = newBranchOf(loop.permits);
+  if (newBranch && has('rebase')) return 'the action "rebase" replaces a branch, so "push" cannot make a new one.';
+  const badName = newBranch && findTemplateError(newBranch, loop.digest);
+  if (badName) return `the branch of "push": ${badName.error}`;
+  if (has('open-pr') && has('push')) return 'work is delivered by "push" or by "open-pr", and not by both.';
+  return undefined;
+}
+
 /** One message that lists every missing safeguard or a conflict in the settings. Undefined if the loop is valid. */
 export function findMissingSafeguards(loop: Loop, given: Safeguards): string | undefined {
   if (!loop.edits && deliversCode(loop.permits))
     return 'with "edits: false" there is no change for its actions to deliver.';
   if (loop.tune && (loop.edits || loop.source))
     return 'a loop that tunes has no checks and no source, and changes no code.';
-  const has = (kind: ActionPermission['kind']): boolean => loop.permits.some((permit) => permit.kind === kind);
-  if (has('rebase') && !has('push')) return 'the action "rebase" needs "push" beside it.';
-  if (has('open-pr') && has('push')) return 'work is delivered by "push" or by "open-pr", and not by both.';
+  const conflict = findConflictOfActions(loop);
+  if (conflict) return conflict;
   if (loop.level === 'report' || !loop.edits) return undefined;
   const auto = loop.level === 'auto';
   const gaps = [

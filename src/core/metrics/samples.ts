@@ -26,11 +26,18 @@ export interface MetricContext extends MetricSetting {
   bestCheckpoint: Pick<Checkpoint, 'tree' | 'judgement'>;
 }
 
-export function valuesIn(samples: readonly Sample[] | undefined, { name }: Metric): number[] {
+export function valuesIn(samples: readonly Sample[] | undefined, { name }: Pick<Metric, 'name'>): number[] {
   return (samples ?? []).flatMap((sample) => own(sample, name) ?? []);
 }
 
-export function hasMissedTooOften(samples: readonly Sample[] | undefined, metric: Metric): boolean {
+/** Whether a metric of these pairs has missed too often on either side. */
+export function isCutShort(pairs: readonly SamplePair[]): boolean {
+  const sides = [pairs.map(({ before }) => before), pairs.map(({ after }) => after)];
+  const names = new Set(sides.flat().flatMap(Object.keys));
+  return names.size === 0 || [...names].some((name) => sides.some((side) => hasMissedTooOften(side, { name })));
+}
+
+export function hasMissedTooOften(samples: readonly Sample[] | undefined, metric: Pick<Metric, 'name'>): boolean {
   return (samples?.length ?? 0) - valuesIn(samples, metric).length >= MISSES_AT_MOST;
 }
 

@@ -1,7 +1,7 @@
 // The way from a new checkpoint to its ranking: first the checks, then each gate of the proof.
 
 import { assess } from '../checks/assessment.ts';
-import { rankCheckpoint } from '../checks/rank.ts';
+import { rankCheckpoint, rankUnresolved } from '../checks/rank.ts';
 import { describeOversize } from '../goal/scope.ts';
 import { mayBuildSources } from '../goal/setup.ts';
 import type { Ranking } from '../journal/checkpoint.ts';
@@ -26,6 +26,7 @@ export function nextProofStep(state: RunState): Decision {
   const tooLarge = describeOversize(head.changes, state.spec.goal.budget);
   if (tooLarge) return record(rankCheckpoint(state, undefined, { refusal: { kind: 'size', reason: tooLarge } }));
 
+  if (head.conflicts) return record(rankUnresolved(state, head.conflicts));
   const facts = factsOf(state, head);
   const results = resultsOf(state, head);
   if (!results || (facts.stale && head.cause === 'turn')) {
@@ -62,13 +63,14 @@ function concernsField(state: RunState): Pick<Ranking, 'concerns'> {
 }
 
 /**
- * Most goals that are met are met in one turn, so the first turn's work skips the run in the agent's worktree. And what
+ * Most goals that are met are met in one turn, so the first turn's work, and rebased work, skips the run in the agent's worktree. And what
  * a plan's start-up script has put in the worktree is not on the branch, and must not count for the goal. What set-up has
  * built there is from older sources.
  */
 function startsOnCleanCheckout(state: RunState): boolean {
   if (!state.work.baseline) return false;
   const isFirstWork = state.work.checkpoints.length === 2 && applies('change', state);
+  if (state.rebase.current) return true;
   return isFirstWork || startUpOf(state) !== undefined || mayBuildSources(state.spec.goal.setup);
 }
 

@@ -3,7 +3,7 @@
 
 import { posix } from 'node:path';
 import { PASS_THROUGH } from '../checks/pipes.ts';
-import type { CheckScripts } from '../journal/events.ts';
+import type { CheckScripts } from '../journal/check-scripts.ts';
 import { packageScript, parseScript, type ScriptPart, type SimpleCommand, simpleCommands } from '../shared/shell.ts';
 import { findCheckTargets } from './formats/makefile.ts';
 import { readJson } from './formats/manifests.ts';

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import type { TestCase } from '../checks/findings.ts';
 import type { CheckResult } from '../checks/result.ts';
 import type { Goal } from '../goal/goal.ts';
+import type { CheckScripts } from '../journal/check-scripts.ts';
 import type { ProtectedKind } from '../journal/checkpoint.ts';
-import type { CheckScripts } from '../journal/events.ts';
 import { allowMatcher, denyMatcher } from '../shared/globs.ts';
 
 /** Configuration and hooks of test runners, linters and compilers, and of the package managers that start them. */

@@ -1,7 +1,8 @@
 // The files that define a service are protected like check scripts. The program that it serves is under test.
+
 import { posix } from 'node:path';
 import { composeCommands, type Service } from '../goal/services.ts';
-import type { CheckScripts } from '../journal/events.ts';
+import type { CheckScripts } from '../journal/check-scripts.ts';
 import { findCheckScripts, type ReadBase } from './check-scripts.ts';
 import { isShell, TOOLING } from './script-files.ts';
 

@@ -44,7 +44,7 @@ export function takeoverObstacle(state: RunState): string | undefined {
   if (parent) return `It is part of run ${parent.run}. Take that over.`;
   if (state.spec.fleet) return 'Its worktree is on a worker. Stop it, and work from its change with pawl apply.';
   if (!kindOf(state.spec).editsCode) return 'It only writes a report.';
-  if (isFinished(state) || hasActed(state)) return `Its work is finished. To go on from there: pawl apply ${id}`;
+  if (isFinished(state) || hasActed(state)) return `Its work is finished. To ask for more: pawl revise ${id} "…"`;
   if (!baseline) return 'It has not run its checks for a baseline yet.';
   const undecided = (goal.fanout ?? 1) > 1 && !goal.plan && !choice;
   return undecided ? 'Its candidates have no one worktree until a winner is chosen.' : undefined;

@@ -1,14 +1,19 @@
 // What a person's command does to a run that exists: the events to record, or why it is refused.
 
 import { hasActed } from '../actions/flow.ts';
+import { findFollowedPull } from '../forge/follow-pr.ts';
 import type { Budget } from '../goal/goal.ts';
 import type { Ending, EndingCause } from '../journal/ending.ts';
 import type { RunEvent } from '../journal/events.ts';
-import { endingOf, isHeldByPerson, isQueued } from '../journal/selectors.ts';
+import type { Rebase } from '../journal/rebase.ts';
+import { bestOf, endingOf, isHeldByPerson, isQueued } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
+import { isBeingRebased, whyNotDeliverable } from '../landing/entries.ts';
 import type { CommandErrorCode } from '../shared/errors.ts';
 import { InputError } from '../shared/errors.ts';
 import { awaitsPerson, endedUnmet, isFinished, isLoopResult, isResult } from './command-conditions.ts';
+import type { Revision } from './revise.ts';
+import { budgetAfterRevision, whyNotRevisable } from './revise.ts';
 import { readPlan } from './subruns/plan.ts';
 
 export type RunCommand =
@@ -16,6 +21,10 @@ export type RunCommand =
   | { kind: 'resume'; budget: Partial<Budget>; note?: string; env?: string[]; unprotect?: string[]; byLoop?: boolean }
   /** `seen` is the `updatedAt` of the run as the person was shown it. */
   | { kind: 'approve'; seen?: string }
+  | ({ kind: 'revise' } & Revision)
+  | { kind: 'open-pr'; branch: string }
+  /** A landing sends the run back. Without `rebase`, the run goes on with one that was interrupted. */
+  | { kind: 'rebase'; rebase?: Rebase; work?: string }
   | { kind: 'reject'; reason?: string }
   | { kind: 'stop'; reason: string; cause?: EndingCause }
   /** pawl itself ends a run that no process is driving. */
@@ -38,6 +47,12 @@ export function decideCommand(state: RunState, command: RunCommand): CommandEffe
       return resume(state, command);
     case 'approve':
       return approve(state, command.seen);
+    case 'revise':
+      return revise(state, command);
+    case 'open-pr':
+      return openPull(state, command.branch);
+    case 'rebase':
+      return rebase(state, command);
     case 'reject':
       return reject(state, command.reason);
     case 'stop':
@@ -55,16 +70,48 @@ function resume(state: RunState, command: Extract<RunCommand, { kind: 'resume' }
   const { id } = state;
   const { budget, note, env, unprotect, byLoop } = command;
   if (!byLoop) requireTopLevel(state);
+  if (state.spec.landing)
+    refuse(
+      'run-finished',
+      `Run ${id} is a landing. To land what it has not: pawl land ${state.spec.landing.runs.map((run) => run.id).join(' ')}`,
+    );
   if (isFinished(state)) {
     if (!note) return NO_EFFECT;
     refuse(
       'run-finished',
-      `Run ${id} has met its goal, so no agent would read the note. Apply it (pawl apply ${id}) and start a new goal.`,
+      `Run ${id} has met its goal, so no agent would read the note. To ask for more: pawl revise ${id} "…"`,
     );
   }
   if ((note || unprotect) && hasActed(state))
     refuse('actions-begun', `Run ${id} has begun its actions, so its work can no longer change. Approve or reject it.`);
   return { events: [{ type: 'resumed', budget, note, env, unprotect }], continues: true };
+}
+
+function revise(state: RunState, { text, budget, env, unprotect }: Revision): CommandEffect {
+  requireTopLevel(state);
+  const obstacle = whyNotRevisable(state);
+  if (obstacle) refuse('not-revisable', `Run ${state.id} cannot be revised. ${obstacle}`);
+  const totals = budgetAfterRevision(state, budget);
+  return { events: [{ type: 'resumed', budget: totals, note: text, env, unprotect, revises: true }], continues: true };
+}
+
+function openPull(state: RunState, branch: string): CommandEffect {
+  if (findFollowedPull(state)) return NO_EFFECT;
+  requireDeliverable(state);
+  return { events: [{ type: 'pull-requested', branch }], continues: true };
+}
+
+function rebase(state: RunState, { rebase: wanted, work }: Extract<RunCommand, { kind: 'rebase' }>): CommandEffect {
+  if (!wanted)
+    return isBeingRebased(state) ? { events: [{ type: 'resumed', budget: {} }], continues: true } : NO_EFFECT;
+  requireDeliverable(state);
+  if (bestOf(state).commit !== work) refuse('run-changed', `Run ${state.id} was revised while it waited to land.`);
+  return { events: [{ type: 'rebased', rebase: wanted }], continues: true };
+}
+
+export function requireDeliverable(state: RunState): void {
+  const obstacle = whyNotDeliverable(state);
+  if (obstacle) refuse('not-met', `Run ${state.id} has no work to deliver. ${obstacle}`);
 }
 
 /** Accepts the commit that waits, and the rest of the proof still runs. A loop's finished result is only marked. */
@@ -91,6 +138,11 @@ function reject(state: RunState, why: string | undefined): CommandEffect {
   requireTopLevel(state);
   if (isHeldByPerson(state))
     refuse('handed-over', `A person has the worktree of run ${id}. To end it and keep their work: pawl stop ${id}`);
+  const before = state.rebase.current?.before.ending;
+  if (before && awaitsPerson(state)) {
+    const dropped: RunEvent = { type: 'rebase-dropped', reason: 'A person rejected its rebase.' };
+    return { events: [dropped, ended(state, before)], continues: false };
+  }
   const rejected: RunEvent = { type: 'rejected', reason: why };
   if (awaitsPerson(state)) {
     const reason = why ? `A person rejected it: ${why}` : 'A person rejected it.';

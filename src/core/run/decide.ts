@@ -6,6 +6,7 @@ import { bestOf, endingOf, headOf, openStep, scoreContextOf } from '../journal/s
 import type { RunState } from '../journal/state.ts';
 import type { Step } from '../journal/steps.ts';
 import { callsAgent, endWith, needsWorktree, rewindStep, roleOf } from '../journal/steps.ts';
+import { giveUpRebase } from '../landing/rebase.ts';
 import { agentFailure, limitEnding } from '../limits/agent-errors.ts';
 import { overBudget } from '../limits/budget.ts';
 import { nextRungEvent } from '../limits/roles.ts';
@@ -23,11 +24,14 @@ export function decide(state: RunState): Decision | undefined {
   // Only a crash leaves a step open. The events that it recorded still count, and the rules below do the rest.
   if (openStep(state)) return { kind: 'record', event: { type: 'step-ended' } };
   if (state.work.unsaved) return { kind: 'checkpoint' };
+  if (state.rebase.returnsTo) return endWith(state.rebase.returnsTo);
   const next = nextFor(state);
   if (next.kind !== 'deliver') return next;
-  const last =
-    adoptFeaturesStep(state) ??
-    (state.spec.assignment ? beforeEnding(state, state.spec.assignment, next.ending) : next);
+  const givenUp = giveUpRebase(state, next.ending);
+  if (givenUp) return givenUp;
+  // A landing delivers the work that it has had rebased, so the run performs no action for it.
+  const assignment = state.rebase.current?.by === 'landing' ? undefined : state.spec.assignment;
+  const last = adoptFeaturesStep(state) ?? (assignment ? beforeEnding(state, assignment, next.ending) : next);
   return last.kind === 'deliver' ? endWith(withEndingNotes(state, last.ending)) : last;
 }
 

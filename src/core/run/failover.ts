@@ -29,14 +29,20 @@ export interface FleetSettings {
 /** Every commit that a worker needs to continue a run. For an experiment, each worker makes an empty repository. */
 export function commitsOf(state: RunState): string[] {
   if (!kindOf(state.spec).usesRepository) return [];
-  const kept = state.work.checkpoints.flatMap(({ commit, whole, restored, sinceFeatures }) => [
+  const { checkpoints, finishedAt } = state.work;
+  const { current } = state.rebase;
+  // What came before a finished run's result has been removed from origin.
+  const needed = checkpoints.filter((_, at) => at === 0 || at >= (finishedAt ?? 0));
+  const results = [checkpoints[(finishedAt ?? 1) - 1], current?.work, current?.before.work.checkpoints.at(-1)];
+  const kept = needed.flatMap(({ commit, whole, restored, sinceFeatures }) => [
     commit,
     whole,
     restored?.commit,
     sinceFeatures?.restored?.commit,
   ]);
-  const children = state.subruns.children.map(({ result }) => result?.commit);
-  return [...new Set([parentCommitOf(state), ...kept, ...children])].filter((commit) => commit !== undefined);
+  const children = state.subruns.children.slice(finishedAt || current ? state.subruns.adopted : 0);
+  const others = [...results, ...children.map(({ result }) => result)].map((snapshot) => snapshot?.commit);
+  return [...new Set([parentCommitOf(state), ...kept, ...others])].filter((commit) => commit !== undefined);
 }
 
 /**

@@ -1,13 +1,15 @@
 // Turns a run's journal into its state.
 
 import { NO_USAGE } from '../journal/agent.ts';
-import type { Checkpoint } from '../journal/checkpoint.ts';
+import { startCheckpoint } from '../journal/checkpoint.ts';
 import type { CreatedEvent, JournalEntry } from '../journal/events.ts';
 import type { RunState } from '../journal/state.ts';
 import { AGENTS_REDUCER } from './reducers/agents.ts';
 import { DELIVERY_REDUCER } from './reducers/delivery.ts';
 import { EXPERIMENT_REDUCER } from './reducers/experiment.ts';
+import { LANDING_REDUCER } from './reducers/landing.ts';
 import { OWNER_REDUCER } from './reducers/owner.ts';
+import { beginRebase, dropRebase, REBASE_REDUCER } from './reducers/rebase.ts';
 import type { Reducer } from './reducers/reducer.ts';
 import { SPEC_REDUCER } from './reducers/spec.ts';
 import { nextStatus } from './reducers/status.ts';
@@ -24,6 +26,11 @@ export function fold(entries: readonly JournalEntry[]): RunState {
 
 /** The state after one more event. */
 export function apply(state: RunState, entry: JournalEntry): RunState {
+  if (entry.type === 'rebased') return reduceParts(beginRebase(state, entry.rebase), entry);
+  return reduceParts(entry.type === 'rebase-dropped' ? dropRebase(state, entry.reason) : state, entry);
+}
+
+function reduceParts(state: RunState, entry: JournalEntry): RunState {
   const reduce = <Part>(reducer: Partial<Reducer<Part, JournalEntry['type']>>, part: Part): Part => {
     const change = reducer[entry.type] as
       | ((part: Part, entry: JournalEntry, state: RunState) => Partial<Part>)
@@ -41,7 +48,9 @@ export function apply(state: RunState, entry: JournalEntry): RunState {
     steering: reduce(STEERING_REDUCER, state.steering),
     subruns: reduce(SUBRUNS_REDUCER, state.subruns),
     delivery: reduce(DELIVERY_REDUCER, state.delivery),
+    rebase: reduce(REBASE_REDUCER, state.rebase),
     experiment: reduce(EXPERIMENT_REDUCER, state.experiment),
+    landing: reduce(LANDING_REDUCER, state.landing),
   };
 }
 
@@ -53,39 +62,46 @@ type ReducedEvent =
   | keyof typeof STEERING_REDUCER
   | keyof typeof SUBRUNS_REDUCER
   | keyof typeof DELIVERY_REDUCER
-  | keyof typeof EXPERIMENT_REDUCER;
+  | keyof typeof REBASE_REDUCER
+  | keyof typeof EXPERIMENT_REDUCER
+  | keyof typeof LANDING_REDUCER;
 
 /** A new type of event does not compile until a reducer takes it, or it is listed here. */
 ({
   created: 'begins the state',
   tick: 'changes only the time',
   queued: 'changes only the status',
+  dequeued: 'changes only the status',
+  rebased: 'replaces several parts',
+  'rebase-dropped': 'replaces several parts',
   halted: 'changes only the status',
   'step-started': 'changes only the status',
 }) satisfies Record<Exclude<JournalEntry['type'], ReducedEvent>, string>;
 
 function initialState(created: CreatedEvent, at: number): RunState {
-  const { id, goal, origin, branch, accounts, judges, isolation, order, parent, fleet } = created;
-  const base: Checkpoint = {
-    commit: origin.base,
-    tree: origin.tree,
-    turn: 0,
-    cause: 'start',
-    changes: [],
-    touched: [],
-    dropped: { outOfScope: [], leftovers: [] },
-    protectedEdits: [],
-  };
+  const { id, goal, origin, branch, accounts, judges, isolation, order, parent, fleet, landing } = created;
   return {
     id,
-    spec: { goal, origin, branch, accounts, checkScripts: judges, isolation, assignment: order, parent, fleet },
+    spec: {
+      goal,
+      firstBudget: goal.budget,
+      origin,
+      branch,
+      accounts,
+      checkScripts: judges,
+      isolation,
+      assignment: order,
+      parent,
+      fleet,
+      landing,
+    },
     status: { kind: 'running' },
     time: { createdAt: at, updatedAt: at, activeAt: at, workedMs: 0 },
     owner: { crashes: 0 },
     work: {
       confirmed: false,
       leftovers: [],
-      checkpoints: [base],
+      checkpoints: [startCheckpoint({ commit: origin.base, tree: origin.tree })],
       best: 0,
       facts: {},
       flaky: [],
@@ -101,7 +117,9 @@ function initialState(created: CreatedEvent, at: number): RunState {
       attemptStart: { checkpoint: 0, call: 0 },
     },
     subruns: { children: [], adopted: 0, retryFrom: 0 },
-    delivery: { proposals: [] },
+    delivery: { proposals: [], sent: [] },
+    rebase: { count: 0, formerCommits: [] },
     experiment: { trials: [], refusals: [] },
+    landing: { entries: (landing?.runs ?? []).map((run) => ({ ...run, sentBack: [] })), lostRounds: 0 },
   };
 }

@@ -13,6 +13,8 @@ export type CommandErrorCode =
   | 'actions-begun'
   | 'nothing-to-approve'
   | 'not-waiting'
+  | 'not-revisable'
+  | 'not-met'
   | 'no-plan';
 
 export type ErrorCode = 'invalid-input' | 'outside-failure' | 'disk-full' | CommandErrorCode;

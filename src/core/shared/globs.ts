@@ -62,3 +62,8 @@ export function matchesName(glob: string, name: string): boolean {
   }
   return /^\**$/.test(glob.slice(from));
 }
+
+/** A glob that matches exactly this path from the root. */
+export function literalGlob(file: string): string {
+  return `/${file.replace(/[[\]{}*?!\\]/g, '\\$&')}`;
+}

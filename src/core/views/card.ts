@@ -28,7 +28,7 @@ export interface CardSource {
 }
 
 export interface Card
-  extends Pick<RunResult, 'id' | 'repository' | 'usage' | 'opinion' | 'summary' | 'features' | 'fleet'> {
+  extends Pick<RunResult, 'id' | 'repository' | 'usage' | 'opinion' | 'summary' | 'features' | 'fleet' | 'landed'> {
   title: string;
   source: CardSource;
   outcome: Outcome | null;
@@ -98,6 +98,7 @@ export function buildCard(state: RunState, result: RunResult = buildRunResult(st
     outcome,
     turns,
     state: result.state,
+    ...(result.landed && { landed: result.landed }),
     ...(result.fleet && { fleet: result.fleet }),
     title: oneLine((title ?? '').replace(/^#+ /, ''), 200),
     source: buildCardSource(result.loop, items),

@@ -33,8 +33,8 @@ export interface CallDetail {
 
 /** What `pawl show --json` adds to a run's result. */
 export interface RunDetail extends KindDetail {
-  /** The goal. MCP servers are listed by name only, because their settings may hold secrets. */
-  contract: Omit<Goal, 'holdouts' | 'mcp'> & { holdouts: number; mcp?: string[] };
+  /** The goal. MCP servers are listed by name only, and `notify` is left out, because both may hold secrets. */
+  contract: Omit<Goal, 'holdouts' | 'mcp' | 'notify'> & { holdouts: number; mcp?: string[] };
   calls: CallDetail[];
   checkpoints: CheckpointDetail[];
   agenda: ActionDetail[];
@@ -85,7 +85,7 @@ export function checkpointWithProof(state: RunState): Checkpoint | undefined {
 }
 
 export function buildRunDetail(state: RunState): RunDetail {
-  const { goal } = state.spec;
+  const { notify: _, ...goal } = state.spec.goal;
   const checkpoint = checkpointWithProof(state);
   return {
     contract: { ...goal, holdouts: goal.holdouts.length, mcp: goal.mcp && Object.keys(goal.mcp) },

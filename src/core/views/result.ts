@@ -65,6 +65,12 @@ export interface RunResult extends KindResult {
   /** The report in Markdown, from a run that edits no code. */
   report?: string;
   actions?: Action[];
+  /** Set once `commit` is on a branch, through `pawl land` or a loop's push. */
+  landed?: { branch: string; commit: string };
+  /** Why `pawl land` set the run aside. */
+  notLanded?: string;
+  /** Set once `commit` has been applied to the checkout. */
+  applied?: true;
   /** A person's decision on the result. */
   opinion?: 'accepted' | 'rejected';
   /**
@@ -118,7 +124,7 @@ export function buildRunResult(state: RunState): RunResult {
     id: state.id,
     outcome: ending?.outcome ?? null,
     ...(!ending && { state: currentActivity(state) }),
-    reason: ending?.reason ?? (wait ? `Waiting for a rate limit: ${wait.message}` : ''),
+    reason: ending?.reason ?? (wait ? `Waiting for a rate limit: ${wait.message}` : whyQueued(state)),
     goal: goal.text.slice(0, 500),
     repository: repositoryListName(origin),
     agent: goal.agent,
@@ -146,6 +152,7 @@ export function buildRunResult(state: RunState): RunResult {
       report: state.delivery.report?.text,
       actions: state.delivery.actionPlan?.actions ?? [],
     }),
+    ...whereaboutsOf(state),
     ...(state.delivery.opinion && { opinion: state.delivery.opinion }),
     ...(pull && { pullRequest: { number: pull.number, ...pullRequestStatus(state) } }),
     ...subrunFields(state),
@@ -154,6 +161,21 @@ export function buildRunResult(state: RunState): RunResult {
     startedAt: new Date(state.time.createdAt).toISOString(),
     updatedAt: new Date(state.time.updatedAt).toISOString(),
     workedMs: Math.round(state.time.workedMs),
+  };
+}
+
+function whyQueued({ status }: RunState): string {
+  return (status.kind === 'queued' && status.reason) || '';
+}
+
+/** A revision makes a new commit, which has neither landed nor been applied. */
+function whereaboutsOf(state: RunState): Pick<RunResult, 'landed' | 'notLanded' | 'applied'> {
+  const { landed, notLanded, applied } = state.delivery;
+  const { commit } = bestOf(state);
+  return {
+    ...(landed?.work === commit && { landed: { branch: landed.branch, commit: landed.commit } }),
+    ...(notLanded && { notLanded }),
+    ...(applied === commit && { applied: true }),
   };
 }
 

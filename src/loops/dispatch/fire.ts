@@ -47,6 +47,22 @@ export function fireByHand(project: Project, name: string): Promise<FireResult> 
   return fire(project, definition, true);
 }
 
+/** Fires again for as long as a fire has run anything. An item's attempts and the daily budget limit that. */
+export async function fireUntilEmpty(project: Project, name: string): Promise<FireResult> {
+  const { definition } = project.catalog.named(name);
+  if (definition && !definition.loop.source)
+    throw new InputError(`The loop ${name} has no source, so it has no list of items to work off.`);
+  const runs: RunState[] = [];
+  for (;;) {
+    const fired = await fireByHand(project, name);
+    runs.push(...fired.runs);
+    // A run that could not sign in, or hit a limit, would only do so again.
+    const worked = fired.runs.some((run) => !['excused', 'capped', 'suspended', 'open'].includes(loopRunStatus(run)));
+    if (!worked || fired.error !== undefined || project.observer.signal?.aborted) return { ...fired, runs };
+    await project.catalog.refresh();
+  }
+}
+
 /** Handles the loop's stored triggers. `byHand` adds a trigger for this fire. */
 export async function fire(project: Project, definition: LoopDefinition, byHand = false): Promise<FireResult> {
   const { loop } = definition;

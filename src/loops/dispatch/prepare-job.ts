@@ -2,17 +2,25 @@
 
 import { DEFAULT_BUDGET } from '../../config/goal/resolve.ts';
 import type { LoopDefinition } from '../../config/loop/loop-file.ts';
+import { readUserSettings } from '../../config/user-settings.ts';
 import { pullRequestTopic } from '../../core/forge/markers.ts';
 import type { Subject } from '../../core/forge/subject.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { ClaimRequest } from '../../core/loops/admission.ts';
 import { type Item, toItemRef } from '../../core/loops/item.ts';
-import { describeExpectations, jobMayEdit, keysForFork, lacksSandbox } from '../../core/loops/job-rules.ts';
+import {
+  describeExpectations,
+  jobMayEdit,
+  keysForFork,
+  lacksSandbox,
+  withBranchNamed,
+} from '../../core/loops/job-rules.ts';
 import { dedupeKeyOf, type PlannedJob } from '../../core/loops/jobs.ts';
 import { SANDBOX_REQUIRED } from '../../core/loops/safeguards.ts';
 import { render, untrustedMarker } from '../../core/loops/template.ts';
 import { testKind } from '../../core/protect/patterns.ts';
 import type { InputError } from '../../core/shared/errors.ts';
+import { literalGlob } from '../../core/shared/globs.ts';
 import { findOwnPost } from '../../forge/authors.ts';
 import { requireSandbox } from '../../process/sandbox/sandbox.ts';
 import { type PreparedRun, prepareRun } from '../../runs/lifecycle/prepare-run.ts';
@@ -40,6 +48,8 @@ export async function prepareJob(
 
   if (loop.tune) return prepareTuningJob(firing, await buildAssignment(firing, work, claims), rendered.text);
 
+  const permits = withBranchNamed(loop, work.items);
+  if ('error' in permits) return { skip: permits.error, cause: 'item' };
   const mayEdit = jobMayEdit(loop, level, item);
   const obstacle = await findObstacle(firing, work, item?.subject, mayEdit);
   if (obstacle) return { skip: obstacle, cause: 'item' };
@@ -49,6 +59,7 @@ export async function prepareJob(
   const assignment: Assignment = {
     ...(await buildAssignment(firing, work, claims)),
     ...describeExpectations(item, start.rebase, loop.optional),
+    permits,
     job: mayEdit && !forPerson ? 'edit' : 'report',
     brief: [rendered.brief, ...extraBriefParagraphs(start, forPerson)].join('\n\n'),
   };
@@ -57,7 +68,8 @@ export async function prepareJob(
     loop: loop.name,
     fleet: onFleet(project) ? 'commits' : undefined,
   });
-  return { ...prepared, goal: { ...prepared.goal, text: rendered.text }, order: assignment };
+  const notify = prepared.goal.notify ?? (await readUserSettings(project.env)).layer.notify;
+  return { ...prepared, goal: { ...prepared.goal, text: rendered.text, notify }, order: assignment };
 }
 
 async function prepareTuningJob(
@@ -170,8 +182,7 @@ function buildGoalKeys(
   }
   const conflicts = assignment.rebase?.conflicts ?? [];
   if (conflicts.length === 0) return { keys, holdoutFiles };
-  const literal = (file: string): string => `/${file.replace(/[[\]{}*?!\\]/g, '\\$&')}`;
-  const tests = conflicts.filter((file) => testKind(file)).map(literal);
+  const tests = conflicts.filter((file) => testKind(file)).map(literalGlob);
   const markers = { name: 'no conflict is left', run: `! git grep -nF '>>>>>>> ${against}'`, stage: 'static' } as const;
   return {
     holdoutFiles,

@@ -14,11 +14,12 @@ import { rerun } from './forge/rerun.ts';
 import { handOff } from './hand-off.ts';
 import { notify } from './notify.ts';
 import type { ActionContext, Performer } from './performer.ts';
-import { push } from './push.ts';
+import { FOUND_DONE } from './performer.ts';
+import { push, pushRebase } from './push.ts';
 
 const PERFORMERS: { [Kind in ActionKind]: Performer<Kind> } = {
   push,
-  rebase: push,
+  rebase: pushRebase,
   notify,
   command,
   comment,
@@ -51,7 +52,7 @@ export function reconcile(context: ActionContext): Promise<ActionResult | undefi
   return catchAsEffect('unknown', async (): Promise<ActionResult | undefined> => {
     const happened = await findPerformer(context).happened(context);
     if (happened === undefined) return { status: 'unknown', note: 'pawl was interrupted before it had the answer.' };
-    if (happened === true) return { status: 'done', note: 'It was found done after an interruption.' };
+    if (happened === true) return { status: 'done', note: FOUND_DONE };
     return happened || undefined;
   });
 }

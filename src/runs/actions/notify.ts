@@ -1,5 +1,5 @@
 import type { ActionResult, Channel } from '../../core/journal/action.ts';
-import { type Notice, noticePayload } from '../../core/loops/history/notice.ts';
+import { isWebhookAddress, type Notice, noticePayload } from '../../core/loops/history/notice.ts';
 import { createMask, secretValues } from '../../core/security/redact.ts';
 import { errorCode, errorMessage } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
@@ -35,7 +35,7 @@ export const notify: Performer<'notify'> = {
 /** The address is a secret, so it never appears in the effect's note. */
 export async function sendNotice(channel: Channel, notice: Notice, env: Env): Promise<ActionResult> {
   const url = channel.url ?? env[channel.urlEnv ?? ''];
-  if (!url || !/^https?:\/\/[^@/]+(\/|$)/i.test(url) || !URL.canParse(url))
+  if (!url || !isWebhookAddress(url))
     return { status: 'failed', note: `The variable ${channel.urlEnv} holds no http or https address.` };
   const mask = createMask(secretValues(env));
   try {

@@ -1,6 +1,7 @@
 import type { Marker } from '../../core/forge/markers.ts';
 import type { Action, ActionKind, ActionResult, PermissionFor } from '../../core/journal/action.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
+import type { RunEvent } from '../../core/journal/events.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { ItemRef } from '../../core/loops/item.ts';
 import type { Forge } from '../../forge/forge.ts';
@@ -25,10 +26,14 @@ export interface ActionContext<Kind extends ActionKind = ActionKind> {
    * changes anything outside. Writes to the forge call it themselves.
    */
   fence(): Promise<void>;
+  /** Stores an event in the run's journal at once. */
+  record(event: RunEvent): Promise<void>;
   scope: ProcessScope;
   log: Log;
   scratch: string;
 }
+
+export const FOUND_DONE = 'It was found done after an interruption.';
 
 export interface Performer<Kind extends ActionKind = ActionKind> {
   perform(context: ActionContext<Kind>): Promise<ActionResult>;

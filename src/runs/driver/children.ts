@@ -1,8 +1,10 @@
 // Drives a child inside a step of its parent. The child has its own journal, and its spend also counts for the parent.
 
 import { uncounted } from '../../core/journal/agent.ts';
+import type { Assignment } from '../../core/journal/assignment.ts';
+import type { CheckScripts } from '../../core/journal/check-scripts.ts';
 import type { Child } from '../../core/journal/child.ts';
-import type { CheckScripts, CreatedEvent } from '../../core/journal/events.ts';
+import type { CreatedEvent } from '../../core/journal/events.ts';
 import { endingOf, firstRunOf, isHalted, openStep } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { budgetLeft, type ChildSpec, resultAsChild } from '../../core/run/subruns/goals.ts';
@@ -44,16 +46,7 @@ export function startChild(
       firstTree: origin.firstTree ?? origin.tree,
     },
     judges: joinCheckScripts(checkScripts, own),
-    // The child is confined like its parent, and may perform no action.
-    order: assignment && {
-      job: 'edit',
-      level: assignment.level,
-      items: [],
-      permits: [],
-      brief: '',
-      env: assignment.env,
-      foreign: assignment.foreign,
-    },
+    order: assignment && confinedLike(assignment),
   });
   return createRun(host, created, async (child, driver) => {
     const { kind, number } = lineage;
@@ -64,6 +57,11 @@ export function startChild(
     prepare?.(child);
     return driveChild(step, child, driver);
   });
+}
+
+/** A child's assignment: it is confined like the run that it works for, and may perform no action. */
+export function confinedLike({ level, env, foreign }: Assignment): Assignment {
+  return { job: 'edit', level, items: [], permits: [], brief: '', env, foreign };
 }
 
 async function shareBase(context: RunContext, child: Journal): Promise<void> {
@@ -93,7 +91,7 @@ function passNotes(state: RunState, child: Journal): void {
       child.emit({ type: 'noted', text, byAgent: state.steering.agentNotes.includes(at) });
 }
 
-async function driveChild({ context, signal }: StepContext, child: Journal, driver: Driver): Promise<RunState> {
+export async function driveChild({ context, signal }: StepContext, child: Journal, driver: Driver): Promise<RunState> {
   const { journal, host } = context;
   const { id } = child.state;
   const { parent } = child.state.spec;

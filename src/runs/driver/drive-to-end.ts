@@ -1,8 +1,12 @@
 // Driving a run that this process owns, after clearing up what a dead owner left.
 
-import { headOf, openStep } from '../../core/journal/selectors.ts';
+import { readUserSettings } from '../../config/user-settings.ts';
+import type { PawlSettings } from '../../config/user-settings-file.ts';
+import { bestOf, headOf, openStep } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
+import { isBeingRebased } from '../../core/landing/entries.ts';
 import { errorCode, errorMessage, isExpected, OutsideError } from '../../core/shared/errors.ts';
+import { keepAwake } from '../../process/keep-awake.ts';
 import { isDiskFull } from '../../store/db/errors.ts';
 import type { Driver } from '../../store/store.ts';
 import { clearRefLocks } from '../../workspace/git/refs.ts';
@@ -23,6 +27,7 @@ import { startTracing } from '../telemetry/start.ts';
 import { recoverChildren } from './children.ts';
 import type { ClaimLease } from './claims.ts';
 import { drive } from './driver.ts';
+import { notifyOfEnding } from './notify.ts';
 import { recoverSpend } from './recover-spend.ts';
 
 /** Drives a run that this process owns to its end. */
@@ -40,11 +45,17 @@ export async function driveToEnd(
   // A trial has a store of its own, and so a trace of its own.
   const driveChild: RunContext['drive'] = (...child) =>
     driveToEnd(...child, undefined, child[0].store === host.store ? tracing : undefined);
+  let allowSleep: (() => void) | undefined;
+  // A landing sends one notice for all of its runs.
+  const isSentBack = isBeingRebased(journal.state) && bestOf(journal.state).cause === 'start';
   const dismissGuard = host.guard?.(driver.mark);
   try {
     // The run must be in the store before anyone is told that it has started.
     await journal.flush();
     watcher.onStart?.(journal.state);
+    const isOnlyStopped = journal.state.steering.stop !== undefined;
+    const machine = journal.state.spec.parent || isOnlyStopped ? undefined : await readUserSettings(host.env);
+    if (machine?.keepAwake) allowSleep = keepAwake(host.env);
     await recoverSpend(host.store, journal);
     if (host.store.shared) files = await shareFiles(host.store, journal.state.id, driver);
     await followMove(journal, host.env);
@@ -54,12 +65,14 @@ export async function driveToEnd(
       context.claimLease = claimLease;
       context.sendFiles = files?.send;
       tracing ??= await startTracing(context, parentTracing);
-      moved = await driveUntilMoved(context);
+      moved = await driveUntilMoved(context, machine);
     }
+    if (!isSentBack) await notifyOfEnding(host, journal);
   } catch (error) {
     await journal.flush().catch(() => {});
     throw interruption(error, journal.state.id, host.store.home);
   } finally {
+    allowSleep?.();
     dismissGuard?.();
     await Promise.all([tracing?.end(), files?.close(), context && closeContext(context)]);
   }
@@ -67,14 +80,14 @@ export async function driveToEnd(
 }
 
 /** Returns true if the user's repository was moved meanwhile. The run then continues as it does after a crash. */
-async function driveUntilMoved(context: RunContext): Promise<boolean> {
+async function driveUntilMoved(context: RunContext, machine: PawlSettings | undefined): Promise<boolean> {
   try {
     await recoverServices(context);
     await recover(context);
     await recoverChildren(context);
     if (openStep(context.journal.state)?.kind === 'trials')
       await (await import('../steps/experiment/recover.ts')).recoverTrials(context);
-    await drive(context);
+    await drive(context, machine);
     return false;
   } catch (error) {
     if (await followMove(context.journal, context.host.env)) return true;

@@ -1,3 +1,4 @@
+import type { PawlSettings } from '../../config/user-settings-file.ts';
 import { atWorkedMs, openStep } from '../../core/journal/selectors.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import { callsAgent, isWaiting } from '../../core/journal/steps.ts';
@@ -9,6 +10,7 @@ import type { RunContext } from '../context.ts';
 import { requireUnmoved } from '../lifecycle/moved-repository.ts';
 import { perform } from '../steps/perform.ts';
 import { isOverDailyBudget } from './daily-budget.ts';
+import { waitForPlace } from './machine-queue.ts';
 
 /** How often a step in progress saves its events and looks for a person's commands. */
 const PULSE_MS = 100;
@@ -16,8 +18,8 @@ const PULSE_MS = 100;
 const SHARED_PULSE_MS = 1000;
 const TICK_MS = 15_000;
 
-/** Decides, records that a step started, performs it, and so on until the run has ended. */
-export async function drive(context: RunContext): Promise<void> {
+/** Decides, records that a step started, performs it, and so on until the run has ended. A child has no `machine`. */
+export async function drive(context: RunContext, machine?: PawlSettings): Promise<void> {
   const { journal, watcher } = context;
   const stopwatch = startStopwatch(journal.state.time.workedMs);
   journal.workedMs = stopwatch.read;
@@ -89,6 +91,7 @@ export async function drive(context: RunContext): Promise<void> {
   try {
     if (watcher.signal?.aborted) stop();
     if (context.claimLease?.lost.aborted) yieldClaim();
+    if (machine) await waitForPlace(context, machine.maxGoals);
     let cleared = false;
     for (let next = decide(journal.state); next; next = decide(journal.state)) {
       if (next.kind === 'record') journal.emit(next.event);

@@ -5,6 +5,8 @@ import path from 'node:path';
 import type { Adapter, AgentEvent } from '../../agents/adapter.ts';
 import { type AgentReply, callAgent } from '../../agents/call.ts';
 import { loadAgent } from '../../agents/load-agent.ts';
+import { withoutMessage } from '../../agents/shared/turn-answer.ts';
+import { tidyMessage } from '../../core/git/message.ts';
 import { addSpend, isEditingRole, type Role, type Spend } from '../../core/journal/agent.ts';
 import { headOf } from '../../core/journal/selectors.ts';
 import { limitWaitMs } from '../../core/limits/agent-errors.ts';
@@ -200,9 +202,14 @@ async function recordEnd(
   { journal, store, mask }: RunContext,
   spec: string,
   role: Role,
-  { end, answer, summary, lastLines }: AgentReply,
+  { end, answer, summary: said, lastLines }: AgentReply,
 ): Promise<void> {
-  const { blocked: question, note: given } = (isEditingRole(role) && (answer as Record<string, unknown>)) || {};
+  const summary = said && withoutMessage(said);
+  const {
+    blocked: question,
+    note: given,
+    message,
+  } = (isEditingRole(role) && (answer as Record<string, unknown>)) || {};
   const note = stripControlCharacters(mask((typeof given === 'string' ? given : (summary ?? lastLines)) ?? '')).trim();
   const tidy = (text: string, limit: number): string => clip(stripControlCharacters(mask(text)).trim(), limit);
   const blocked = question === true ? 'It gave no reason.' : question;
@@ -212,6 +219,7 @@ async function recordEnd(
     end: maskedEnd,
     summary: summary && tidy(summary, 600),
     note: (isEditingRole(role) && endOf(note)) || undefined,
+    message: typeof message === 'string' ? tidyMessage(mask(message)) : undefined,
     blocked: typeof blocked === 'string' && blocked.trim() !== '' ? tidy(blocked, 2000) : undefined,
   });
   if (maskedEnd.kind !== 'rate-limit') return;

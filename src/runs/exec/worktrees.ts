@@ -1,6 +1,7 @@
 // Worktrees as steps use them: the agent's, and clean checkouts for the proof.
 
 import path from 'node:path';
+import type { TreeChange } from '../../core/goal/scope.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import { headOf, resultsOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
@@ -78,13 +79,24 @@ export async function setUpAgain(step: StepContext, worktree: Worktree, setup: s
   return run();
 }
 
+/** How the dependencies of `tree` differ from those that the checkout has installed. `changes` are against the run's base. */
+async function alteredDependencies(
+  { repository, journal }: RunContext,
+  tree: string,
+  changes: readonly TreeChange[],
+): Promise<string> {
+  const { packagesTree, tree: baseTree } = journal.state.spec.origin;
+  if (!packagesTree) return dependencyChange(repository, baseTree, changes);
+  return dependencyChange(repository, packagesTree, await changesBetween(repository, packagesTree, tree));
+}
+
 /** The agent may have had no way to install what it added, so pawl does that. Returns why it failed, if it did. */
 export async function updatePackages(step: StepContext): Promise<string | undefined> {
-  const { repository, journal } = step.context;
+  const { journal } = step.context;
   const { origin } = journal.state.spec;
   const prepared = agentWorktree(step.context);
   const head = headOf(journal.state);
-  const wanted = await dependencyChange(repository, origin.tree, head.changes);
+  const wanted = await alteredDependencies(step.context, head.tree, head.changes);
   if (wanted === (prepared.installedFor ?? '')) return undefined;
   const plan = await planPackages(prepared.worktree, origin.folder, wanted);
   const { failure, warnings } = await installPackages(prepared.worktree, plan, setupRunner(step, prepared.worktree));
@@ -128,7 +140,7 @@ export async function prepareWorktree(
       result = { prepared: asPrepared(context, worktree), carried: [], done: [] };
       return result;
     }
-    const installedFor = await dependencyChange(repository, origin.tree, changes);
+    const installedFor = await alteredDependencies(context, snapshot.tree, changes);
     const { failure, warnings, carried, done, whyNoPackages } = await provision(worktree, {
       commit: snapshot.commit,
       folder: origin.folder,

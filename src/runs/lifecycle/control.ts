@@ -5,12 +5,14 @@ import type { BudgetInput, GoalInput } from '../../config/goal/input.ts';
 import { globFromRoot } from '../../config/goal/layers.ts';
 import { resolveBudget } from '../../config/goal/resolve.ts';
 import { type Locate, validateGoal } from '../../config/parse/validate.ts';
+import { findFollowedPull } from '../../core/forge/follow-pr.ts';
 import type { Budget } from '../../core/goal/goal.ts';
 import type { Ending, EndingCause } from '../../core/journal/ending.ts';
+import type { Rebase } from '../../core/journal/rebase.ts';
 import { endingOf, isHeldByPerson } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { RunCommand } from '../../core/run/commands.ts';
-import { closeNow, decideCommand, mustCloseToStop } from '../../core/run/commands.ts';
+import { closeNow, decideCommand, mustCloseToStop, requireDeliverable } from '../../core/run/commands.ts';
 import { errorCode, InputError, OutsideError } from '../../core/shared/errors.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import { backendOf } from '../backends/index.ts';
@@ -19,6 +21,7 @@ import { driveToEnd } from '../driver/drive-to-end.ts';
 import { withOwnership } from '../driver/ownership.ts';
 import type { Host, Watcher } from '../host.ts';
 import { Journal } from '../journal.ts';
+import { waitForRuns } from '../queries/wait.ts';
 import { checkedNote, requirePerson } from './steer.ts';
 
 const STOP_WAIT_MS = 60_000;
@@ -56,31 +59,83 @@ export function approveRun(host: Host, id: string, watcher: Watcher, seen?: stri
   return continueRun(host, id, { kind: 'approve', seen }, watcher);
 }
 
+export type ReviseOptions = Pick<ResumeOptions, 'budget' | 'env' | 'unprotect' | 'locate'>;
+
+export function reviseRun(
+  host: Host,
+  id: string,
+  written: string,
+  given: ReviseOptions,
+  watcher: Watcher,
+): Promise<RunState> {
+  const { note: text, ...options } = checkResumeOptions({ ...given, note: written });
+  if (!text) throw new InputError('Say what more is to be done.');
+  return continueRun(host, id, { kind: 'revise', text, ...options }, watcher);
+}
+
+/** The pull request goes into `into`, or else the checked-out branch if `origin` has that, or else the default branch. */
+export async function openPullRequest(
+  host: Host,
+  id: string,
+  into: string | undefined,
+  watcher: Watcher,
+): Promise<RunState> {
+  const { state } = await Journal.open(host.store, id);
+  if (findFollowedPull(state)) return state;
+  requireDeliverable(state);
+  const { choosePullBranch } = await import('./from-issue.ts');
+  return continueRun(host, id, { kind: 'open-pr', branch: await choosePullBranch(host, state, into) }, watcher);
+}
+
+/** For a landing. If another process is driving the run's rebase, this waits for it. */
+export async function rebaseRun(
+  host: Host,
+  id: string,
+  wanted: { rebase?: Rebase; work: string },
+  watcher: Watcher,
+): Promise<RunState> {
+  if (!wanted.rebase) await waitForRuns(host, [id], watcher.signal);
+  const stop = (): Promise<RunState> => stopRun(host, id, 'Its landing was stopped.');
+  return continueRun(host, id, { kind: 'rebase', ...wanted }, { ...watcher, stop });
+}
+
+type ContinuingCommand = Extract<RunCommand, { kind: 'resume' | 'approve' | 'revise' | 'open-pr' | 'rebase' }>;
+
+const PERSON_ONLY: Record<ContinuingCommand['kind'], string> = {
+  resume: 'resume a run',
+  approve: 'approve',
+  revise: 'revise a run',
+  'open-pr': 'open a pull request',
+  rebase: 'land a run',
+};
+
 /** Records a command after which the run may have more to do, and has the run's backend do that. */
 async function continueRun(
   host: Host,
   id: string,
-  command: Extract<RunCommand, { kind: 'resume' | 'approve' }>,
+  command: ContinuingCommand,
   watcher: Watcher,
   held?: ClaimLease,
 ): Promise<RunState> {
   const backend = await backendOf((await host.store.find(id))?.result ?? {});
+  // These two deliver work that is proven, and need no agent unless something comes up.
+  const signal = command.kind === 'approve' || command.kind === 'open-pr' ? 'approve' : 'resume';
   return backend.submit({
     host,
     watcher,
-    signal: command.kind,
+    signal,
     driveHere: (journal, driver, claimLease) => driveToEnd(host, journal, driver, watcher, claimLease),
     own: (start) =>
       withOwnership(host, id, async (journal, driver) => {
-        if (!held) await requirePerson(host, command.kind === 'resume' ? 'resume a run' : 'approve');
+        if (!held) await requirePerson(host, PERSON_ONLY[command.kind]);
         if (command.kind === 'resume') requireTakeoverClosed(host, journal.state);
         const { events, continues } = decideCommand(journal.state, withGlobsFromRoot(command, journal.state));
         if (!continues) {
           await journal.append(events);
           return journal;
         }
-        await backend.requireReady(host, journal.state, command.kind, watcher);
-        if (command.kind === 'resume') await forgetRateLimits(host, journal.state);
+        await backend.requireReady(host, journal.state, signal, watcher);
+        if (signal === 'resume') await forgetRateLimits(host, journal.state);
         const go = async (claimLease?: ClaimLease): Promise<Journal> => {
           for (const event of events) journal.emit(event);
           await start(journal, driver, claimLease);
@@ -93,7 +148,7 @@ async function continueRun(
 
 /** A glob means what it would have meant in the folder in which the run was started. */
 function withGlobsFromRoot(command: RunCommand, { spec }: RunState): RunCommand {
-  if (command.kind !== 'resume' || !command.unprotect) return command;
+  if (!('unprotect' in command) || !command.unprotect) return command;
   return { ...command, unprotect: command.unprotect.flatMap((glob) => globFromRoot(glob, 'unprotect', spec.origin)) };
 }
 

@@ -3,13 +3,17 @@ import { createRequire } from 'node:module';
 import { text } from 'node:stream/consumers';
 import { InputError, OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
-import type { ResumeOptions } from './control.ts';
+import type { ResumeOptions, ReviseOptions } from './control.ts';
+import type { LandRequest } from './land.ts';
 import type { GoalRequest } from './start.ts';
 
 export type DetachedTask =
-  | ({ kind: 'goal' } & Pick<GoalRequest, 'cwd' | 'given' | 'issue' | 'openPr' | 'queue' | 'fleet'>)
-  | ({ kind: 'resume'; id: string } & Pick<ResumeOptions, 'budget' | 'note' | 'unprotect'>)
-  | { kind: 'approve'; id: string; seen: string };
+  | ({ kind: 'goal' } & Pick<GoalRequest, 'cwd' | 'file' | 'given' | 'from' | 'issue' | 'openPr' | 'queue' | 'fleet'>)
+  | ({ kind: 'resume'; id: string } & Pick<ResumeOptions, 'budget' | 'note' | 'env' | 'unprotect'>)
+  | ({ kind: 'revise'; id: string; text: string } & Omit<ReviseOptions, 'locate'>)
+  | ({ kind: 'land' } & LandRequest)
+  | { kind: 'open-pr'; id: string; onto?: string }
+  | { kind: 'approve'; id: string; seen?: string };
 
 export type DetachedReply = { id: string } | { error: string; input: boolean };
 

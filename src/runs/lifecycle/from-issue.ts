@@ -3,25 +3,29 @@
 import type { MergedLayers } from '../../config/goal/layers.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
-import { type Item, toItemRef } from '../../core/loops/item.ts';
+import type { RunState } from '../../core/journal/state.ts';
+import { type Item, isBranchName, toItemRef } from '../../core/loops/item.ts';
 import { type Rendered, render } from '../../core/loops/template.ts';
 import { InputError } from '../../core/shared/errors.ts';
+import { oneLine } from '../../core/shared/text.ts';
 import { fallbackOn } from '../../forge/errors.ts';
 import type { Forge } from '../../forge/forge.ts';
 import { readIssueItem } from '../../forge/items/issues.ts';
 import { type CheckoutLocation, hasUncommittedWork } from '../../workspace/git/checkout.ts';
 import { gitIn } from '../../workspace/git/git.ts';
-import { fetchRef, isAncestor, readDefaultBranch, resolveSnapshot } from '../../workspace/git/remote.ts';
+import { currentBranch } from '../../workspace/git/local-branch.ts';
+import { fetchRef, isAncestor, listRemotes, readDefaultBranch, resolveSnapshot } from '../../workspace/git/remote.ts';
 import { openRepository, type Repository } from '../../workspace/git/repository.ts';
 import { openForge } from '../actions/open-forge.ts';
 import type { Host } from '../host.ts';
+import { repositoryOf } from '../repository.ts';
 import { type PreparedRun, type PrepareOptions, prepareRun } from './prepare-run.ts';
 
 export async function prepareForgeRun(
   host: Host,
   place: CheckoutLocation,
   layers: MergedLayers,
-  { issue, openPr, fleet, askConsent }: PrepareOptions & { issue?: number; openPr?: boolean },
+  { issue, openPr, base, fleet, askConsent }: PrepareOptions & { issue?: number; openPr?: boolean },
 ): Promise<PreparedRun> {
   const repository = await openRepository(place, host.env);
   const forge = await openForge(repository, host.store, { mayUseReserve: true });
@@ -29,7 +33,7 @@ export async function prepareForgeRun(
   // A bad token must be found now, and not after the work has been paid for.
   if (!item) await forge.checkAccess();
   const target = openPr ? await choosePullTarget(repository) : undefined;
-  const prepared = await prepareRun(place, host.env, layers, { base: target?.base, fleet, askConsent });
+  const prepared = await prepareRun(place, host.env, layers, { base: target?.base ?? base, fleet, askConsent });
   const { text, brief } = item
     ? renderIssueGoal(layers.keys.text, item)
     : { text: prepared.goal.text, brief: prepared.goal.text };
@@ -75,7 +79,7 @@ function renderIssueGoal(userText: string | undefined, item: Item): Rendered {
 async function choosePullTarget(repository: Repository): Promise<{ branch: string; base: Snapshot; dirty: boolean }> {
   const git = gitIn(repository.checkout, repository.env);
   const base = await resolveSnapshot(git, 'HEAD');
-  const current = await git.text(['symbolic-ref', '--quiet', '--short', 'HEAD'], { allow: [1] });
+  const current = await currentBranch(repository);
   for (const branch of new Set([current, await readDefaultBranch(repository)])) {
     const tip = branch ? await fetchRef(repository, `refs/heads/${branch}`) : undefined;
     if (branch && base && tip && (await isAncestor(repository, base.commit, tip.commit)))
@@ -84,4 +88,24 @@ async function choosePullTarget(repository: Repository): Promise<{ branch: strin
   throw new InputError(
     'Your checkout has commits that origin lacks, and a pull request would publish them. Push them first, or leave out --open-pr.',
   );
+}
+
+/** For `pawl pr`. A bad token is found here, before anything is pushed. */
+export async function choosePullBranch(host: Host, state: RunState, wanted: string | undefined): Promise<string> {
+  const repository = await repositoryOf(host, state, []);
+  if (!(await listRemotes(repository)).has('origin'))
+    throw new InputError('A pull request needs the remote "origin", and this repository has none.');
+  await (await openForge(repository, host.store, { mayUseReserve: true })).checkAccess();
+  const isOnOrigin = async (branch: string | undefined): Promise<boolean> =>
+    branch !== undefined && isBranchName(branch) && (await fetchRef(repository, `refs/heads/${branch}`)) !== undefined;
+  const first = wanted ?? state.spec.assignment?.branch ?? (await currentBranch(repository));
+  if (first && first !== state.spec.branch && (await isOnOrigin(first))) return first;
+  const branch = wanted === undefined ? await readDefaultBranch(repository) : undefined;
+  if (!branch)
+    throw new InputError(
+      wanted === undefined
+        ? 'origin has no default branch. Name one with --onto.'
+        : `origin has no branch "${oneLine(wanted, 100)}".`,
+    );
+  return branch;
 }

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Check, type Goal, holdoutAsCheck } from '../../core/goal/goal.ts';
 import { commandsOf } from '../../core/goal/services.ts';
-import type { CheckScripts } from '../../core/journal/events.ts';
+import type { CheckScripts } from '../../core/journal/check-scripts.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { appScripts, stepsWithImports } from '../../core/protect/browser.ts';
 import { continuesAfterTests, findCheckScripts, type ReadBase } from '../../core/protect/check-scripts.ts';

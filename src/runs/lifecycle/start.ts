@@ -1,6 +1,6 @@
 import type { GoalInput } from '../../config/goal/input.ts';
 import { readLayers } from '../../config/goal/layers.ts';
-import { requireTextAndCheck } from '../../config/goal/resolve.ts';
+import { defaultCheck, requireText } from '../../config/goal/resolve.ts';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import type { Locate } from '../../config/parse/validate.ts';
 import { maskTaskList, type TaskList } from '../../core/goal/task-list.ts';
@@ -8,6 +8,7 @@ import type { Assignment } from '../../core/journal/assignment.ts';
 import { kindOf } from '../../core/journal/run-kind.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { Mask } from '../../core/security/redact.ts';
+import { InputError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
 import { objectsFolder, runFolder } from '../../store/home.ts';
 import { realPath } from '../../workspace/files.ts';
@@ -23,6 +24,7 @@ import { keepSkills, withKeptSkills } from '../exec/agent-inputs.ts';
 import { type Host, type Watcher, withHost } from '../host.ts';
 import type { Journal } from '../journal.ts';
 import { type FleetUpload, findPlace, type PreparedRun, prepareRun } from './prepare-run.ts';
+import { chooseStart } from './start-from.ts';
 
 export interface GoalRequest {
   cwd: string;
@@ -33,6 +35,8 @@ export interface GoalRequest {
   /** An issue on GitHub that says what is to be done, and whether proven work becomes a pull request. */
   issue?: number;
   openPr?: boolean;
+  /** The id of a run, or a ref, whose commit to start from. */
+  from?: string;
   /** Only put it on record. `resumeRun` starts it. */
   queue?: boolean;
   /** Hand it to the workers, with what of the checkout this says. */
@@ -41,29 +45,39 @@ export interface GoalRequest {
 
 /** Pursues a goal to its end. Bad input is refused before anything is written. */
 export async function startRun(request: GoalRequest, watcher: Watcher): Promise<RunState> {
-  const { env, queue, fleet } = request;
+  const { env, queue, fleet, from } = request;
   const { askConsent } = watcher;
   if (fleet) (await import('../../config/fleet.ts')).readFleetSettings(env);
   const cwd = realPath(request.cwd);
   const place = await findPlace(cwd, env);
-  const layers = await readLayers({ ...request, ...place, cwd });
+  const given = await readLayers({ ...request, ...place, cwd });
+  if (!request.issue) requireText(given.keys.text);
+  if (from !== undefined && request.openPr)
+    throw new InputError(
+      '--open-pr starts from a branch of origin, so it cannot go with --from. When the goal is met, use pawl pr.',
+    );
+  const found = given.keys.checks?.length
+    ? undefined
+    : defaultCheck(given.keys.text, suggestCheck(cwd, place.checkout, env));
+  const layers = found ? { ...given, keys: { ...given.keys, checks: [found] } } : given;
+  const notes = found
+    ? [`The check is this project’s own test command, \`${found.run}\`. For another, use --check.`]
+    : [];
+  const start = from === undefined ? undefined : await withHost(env, (host) => chooseStart(host, place, from));
   const begin = async (host: Host, ready: PreparedRun): Promise<RunState> => {
-    const prepared = withTaskList(ready, layers.taskList);
+    const origin = { ...ready.origin, ...start?.origin };
+    const prepared = withTaskList({ ...ready, origin, warnings: [...notes, ...ready.warnings] }, layers.taskList);
     return queue
       ? (await record(host, prepared, (journal) => journal.append([{ type: 'queued' }]))).state
       : launch(host, prepared, watcher);
   };
   if (request.issue || request.openPr) {
-    requireTextAndCheck({ ...layers.keys, text: layers.keys.text ?? (request.issue ? '…' : undefined) }, () =>
-      suggestCheck(cwd, place.checkout, env),
-    );
     const { prepareForgeRun } = await import('./from-issue.ts');
     return withHost(env, async (host) =>
-      begin(host, await prepareForgeRun(host, place, layers, { ...request, askConsent })),
+      begin(host, await prepareForgeRun(host, place, layers, { ...request, base: start?.base, askConsent })),
     );
   }
-  requireTextAndCheck(layers.keys, () => suggestCheck(cwd, place.checkout, env));
-  const prepared = await prepareRun(place, env, layers, { fleet, askConsent });
+  const prepared = await prepareRun(place, env, layers, { base: start?.base, fleet, askConsent });
   return withHost(env, (host) => begin(host, prepared));
 }
 

@@ -6,7 +6,7 @@ import { bestOf, factsOf, greenAtStart, headOf, resultsOf } from '../../core/jou
 import type { RunState } from '../../core/journal/state.ts';
 import { SETBACKS } from '../../core/proof/setbacks.ts';
 import { startUpOf } from '../../core/run/subruns/plan.ts';
-import { formatList } from '../../core/shared/text.ts';
+import { formatList, oneLine } from '../../core/shared/text.ts';
 import { failureList } from './failures.ts';
 import { bullets } from './markdown.ts';
 import { describeMeasurements } from './metrics.ts';
@@ -31,11 +31,15 @@ export function describeState(state: RunState): (string | false | undefined)[] {
     judgement?.rank === 'worse' &&
       'This work is behind the best so far. If this turn makes up none of that, pawl rolls it back.',
     judgement?.setback && SETBACKS[judgement.setback].advice,
+    state.steering.revision &&
+      !state.rebase.current &&
+      `The person has seen the work so far, and asks for more. Keep that work, and do this too: ${oneLine(state.steering.notes[state.steering.revision.note] ?? '', 300)}`,
     head.by === 'person' && 'A person has worked in this worktree since the last turn. Build on what they did.',
     verdict?.verdict === 'reject' &&
       `A reviewer rejected the change, for these reasons:\n\n${bullets(verdict.reasons)}`,
     judgement?.green &&
       !judgement.setback &&
+      !state.rebase.current &&
       greenAtStart(state) &&
       `The checks passed before any work, so they do not show that the goal is met. ${whenGreen(state)}`,
     ...describeFailures(state),
@@ -49,6 +53,8 @@ export function describeState(state: RunState): (string | false | undefined)[] {
 
 function describeFailures(state: RunState): (string | false)[] {
   const head = headOf(state);
+  if (head.conflicts)
+    return [`The conflicts in ${formatList(head.conflicts, 50)} are not resolved, so no check has run.`];
   const { failures = [], failing = 0 } = (head.judgement?.refusal ? bestOf(state) : head).judgement ?? {};
   if (state.spec.goal.metrics.length > 0 && failures.every(({ kind }) => kind === 'metric')) {
     const missed = failures.map(({ message }) => message).join(' ');
@@ -77,6 +83,7 @@ function undoneAdvice(state: RunState): string {
 
 function ranOnlyOnCleanCheckout(state: RunState): boolean {
   const head = headOf(state);
+  if (state.rebase.current) return false;
   return !head.judgement?.green && !startUpOf(state) && !factsOf(state, head).worktree;
 }
 

@@ -1,3 +1,4 @@
+import type { Adapter } from '../../agents/adapter.ts';
 import { allowsOnlyDocs } from '../../core/goal/scope.ts';
 import { mayBuildSources } from '../../core/goal/setup.ts';
 import { greenAtStart, headOf } from '../../core/journal/selectors.ts';
@@ -8,12 +9,15 @@ import { redChecks } from '../../core/proof/reruns/fixed-tests.ts';
 import { featuresWith, startUpOf } from '../../core/run/subruns/plan.ts';
 import { formatList } from '../../core/shared/text.ts';
 import { count, formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
+import type { CommitStyle } from '../../workspace/git/commit-style.ts';
 import { adviceSections } from './advice.ts';
+import { commitMessageSection } from './commit-message.ts';
 import { checkList, goalSections } from './goal.ts';
 import { historyNotes } from './history.ts';
 import { bullets, document, section } from './markdown.ts';
 import { metricsAdvice } from './metrics.ts';
 import { featureList } from './plan.ts';
+import { rebaseSection } from './rebase.ts';
 import { describeState } from './state.ts';
 
 const UNATTENDED = 'Nobody is watching, and nobody can answer a question.';
@@ -28,10 +32,17 @@ const OPENINGS = {
 };
 
 /** All that a turn gets: it starts with a fresh context. */
-export function turnPrompt(state: RunState, turn: number, role: 'build' | 'repair', howToBlock: string): string {
+export function turnPrompt(
+  state: RunState,
+  turn: number,
+  role: 'build' | 'repair',
+  { howToBlock, howToGiveMessage }: Pick<Adapter, 'howToBlock' | 'howToGiveMessage'>,
+  style: CommitStyle,
+): string {
   return document(
     `${chooseOpening(state, role)} ${UNATTENDED}`,
     ...goalSections(state),
+    rebaseSection(state),
     ...adviceSections(state),
     section(
       'Checks',
@@ -45,6 +56,7 @@ export function turnPrompt(state: RunState, turn: number, role: 'build' | 'repai
     ),
     section('Where things stand', ...describeState(state)),
     state.subruns.plan &&
+      !state.rebase.current &&
       section(
         'The plan',
         'Its features have been worked through, and those that passed must go on passing.',
@@ -55,6 +67,7 @@ export function turnPrompt(state: RunState, turn: number, role: 'build' | 'repai
     section('What was tried', historyNotes(state)),
     section('Scope', scope(state)),
     section('Budget left', budgetLeft(state, turn)),
+    state.spec.parent?.kind !== 'helper' && commitMessageSection(state, style, howToGiveMessage),
     section(
       'When you finish',
       'End with a short note for the next turn, which starts with no memory: what you learned, what you tried that failed, and what is left to do.',

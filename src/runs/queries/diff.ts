@@ -8,7 +8,6 @@ import { kindOf } from '../../core/journal/run-kind.ts';
 import { endingOf, uncheckedWork } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { findOfferedChange } from '../../core/run/kinds/experiment/flow.ts';
-import { unadoptedFeature } from '../../core/run/subruns/plan.ts';
 import { errorMessage, InputError, OutsideError } from '../../core/shared/errors.ts';
 import { denyMatcher } from '../../core/shared/globs.ts';
 import { formatList } from '../../core/shared/text.ts';
@@ -146,12 +145,19 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     await withOverlay(repository, overlaid, origin.base),
     await withOverlay(repository, overlaid, commit),
   );
-  // Until a plan ends, its work is one commit for each feature.
-  const since = turn === undefined && unadoptedFeature(journal.state) ? `${origin.base.slice(0, 12)}..` : '';
+  // A plan's work is one commit for each feature.
+  const since = journal.state.subruns.plan ? `${origin.base.slice(0, 12)}..` : '';
   const pick = isHeld(repository, commit)
     ? `pawl diff ${id}${turn === undefined ? '' : ` --turn ${turn}`} | git apply --3way`
     : `git cherry-pick ${since}${commit.slice(0, 12)}`;
-  if (reason) throw new OutsideError(explainRefusal({ reason, paths: conflicts }, pick));
+  if (reason)
+    throw new OutsideError(
+      explainRefusal(
+        { reason, paths: conflicts },
+        pick,
+        ending?.outcome === 'met' && turn === undefined ? id : undefined,
+      ),
+    );
   const unrecorded = commit === origin.base ? undefined : await recordApplied(journal, commit);
   return {
     id,

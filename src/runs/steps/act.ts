@@ -1,5 +1,6 @@
 import type { ActionResult } from '../../core/journal/action.ts';
 import type { Step } from '../../core/journal/steps.ts';
+import type { Mask } from '../../core/security/redact.ts';
 import { RateLimited } from '../../forge/errors.ts';
 import { checkStillWanted, performAction, reconcile } from '../actions/index.ts';
 import { openForge } from '../actions/open-forge.ts';
@@ -40,6 +41,7 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
           store,
           openForge: () => openForge(repository, store, { mayUseReserve: true, beforeWrite: fence }),
           fence,
+          record: (event) => journal.append([event]),
           scope,
           log,
           scratch,
@@ -47,7 +49,14 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
         resumed,
       ),
     );
-    journal.emit({ type: 'action-ended', key, effect: { ...effect, note: effect.note && mask(effect.note) } });
+    if (effect.status === 'done' && effect.commit && action.kind === 'push' && !action.newBranch)
+      journal.emit({
+        type: 'landed',
+        branch: action.branch ?? '',
+        work: actionPlan?.commit ?? '',
+        commit: effect.commit,
+      });
+    journal.emit({ type: 'action-ended', key, effect: maskedEffect(effect, mask) });
   } catch (error) {
     if (!(error instanceof RateLimited)) throw error;
     journal.emit({ type: 'limited', until: error.until, message: error.message });
@@ -75,4 +84,11 @@ async function performOnce(
   await journal.flush();
   await actionContext.fence();
   return performAction(actionContext);
+}
+
+function maskedEffect(effect: ActionResult, mask: Mask): ActionResult {
+  const { note, needsRebase } = effect;
+  const objection = needsRebase?.objection;
+  const masked = objection?.kind === 'message' ? { ...objection, output: mask(objection.output) } : objection;
+  return { ...effect, note: note && mask(note), needsRebase: needsRebase && { ...needsRebase, objection: masked } };
 }

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { subjectLine } from '../../core/forge/pr-body.ts';
+import { commitMessageOf, reusableCommit } from '../../core/git/message.ts';
 import { filterChanges, touchedBetween } from '../../core/goal/filter-changes.ts';
 import { inScope } from '../../core/goal/scope.ts';
 import type { Checkpoint, KeptPatch, Snapshot } from '../../core/journal/checkpoint.ts';
+import type { Rebase } from '../../core/journal/rebase.ts';
 import { bestOf, headOf, isHeldByPerson, lastTurnCall, parentCommitOf } from '../../core/journal/selectors.ts';
-import type { RunState } from '../../core/journal/state.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import { notesGivenToChild } from '../../core/run/subruns/goals.ts';
 import {
@@ -15,6 +15,7 @@ import {
   passedFeatureChecks,
 } from '../../core/run/subruns/passed-features.ts';
 import { formatList } from '../../core/shared/text.ts';
+import { isHeld } from '../../workspace/git/held-commits.ts';
 import { changesBetween, commitTree, type Difference, editTree, type TreeEdit } from '../../workspace/git/objects.ts';
 import { readSubmodules } from '../../workspace/submodules/records.ts';
 import { type SubmoduleWork, undoSubmoduleWork } from '../../workspace/submodules/work.ts';
@@ -24,6 +25,7 @@ import { saveOwnRefs } from '../../workspace/worktrees/private-repository.ts';
 import type { Worktree } from '../../workspace/worktrees/worktree.ts';
 import { nextFile, type RunContext, type StepContext, warn } from '../context.ts';
 import { saveCommit } from '../exec/commits.ts';
+import { findUnresolved } from '../exec/conflicts.ts';
 import { findProtectedEdits } from '../exec/protected-edits.ts';
 import { agentWorktree } from '../exec/worktrees.ts';
 import { Journal } from '../journal.ts';
@@ -44,8 +46,7 @@ export async function checkpoint(step: StepContext): Promise<void> {
   const { worktree } = agentWorktree(context);
   const turn = lastTurnCall(state)?.turn ?? 0;
   const commitOf = async (tree: string): Promise<string> =>
-    state.work.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit ??
-    commitTree(repository, tree, parentCommitOf(state), messageOf(state, turn));
+    reusableCommit(state, tree) ?? commitTree(repository, tree, parentCommitOf(state), commitMessageOf(state));
 
   const edited = editedCopies(worktree, state.spec.origin.localFiles?.large);
   if (isHeldByPerson(state)) {
@@ -141,30 +142,28 @@ async function withFilesOf(
   const taken = differences.filter(({ path }) => paths.includes(path));
   if (taken.length === differences.length || taken.length === 0) return source;
   const tree = await editTree(repository, head.tree, taken);
-  return { tree, commit: await commitTree(repository, tree, parentCommitOf(state), messageOf(state, head.turn)) };
+  return { tree, commit: await commitTree(repository, tree, parentCommitOf(state), commitMessageOf(state)) };
 }
 
 /**
- * Turns a candidate's or the features' work into one commit of this run, which then goes through its checks and proof.
+ * Takes a candidate's or the features' work as this run's, which then goes through its checks and proof. Each feature keeps
+ * its commit, unless one of them may hold a secret.
  */
 export async function adopt(
   { context }: StepContext,
-  { child, snapshot: { tree } }: Extract<Step, { kind: 'adopt' }>,
+  { child, snapshot }: Extract<Step, { kind: 'adopt' }>,
 ): Promise<void> {
   const { journal, repository, store, agentWorktree } = context;
   const { state } = journal;
   const turn = lastTurnCall(state)?.turn ?? 0;
+  const { tree } = snapshot;
+  const source = (await Journal.open(store, child)).state;
   const known = state.work.checkpoints.findLast((earlier) => earlier.tree === tree)?.commit;
+  const isUsable = !isHeld(repository, snapshot.commit) && !state.spec.assignment?.rebase;
   const commit =
     known ??
-    (await commitTree(
-      repository,
-      tree,
-      parentCommitOf(state),
-      `${subjectLine(state)}\n\nThe work of pawl run ${state.id}.`,
-    ));
+    (isUsable ? snapshot.commit : await commitTree(repository, tree, parentCommitOf(state), commitMessageOf(state)));
   if (agentWorktree) await moveTo(agentWorktree.worktree, commit);
-  const source = (await Journal.open(store, child)).state;
   const by = source.spec.parent?.kind === 'candidate' ? 'candidate' : 'features';
   // A candidate ran the same checks on the same base, so its results can be reused.
   for (const [seen, facts] of Object.entries(by === 'candidate' ? source.work.facts : {})) {
@@ -184,6 +183,16 @@ export async function adopt(
   );
 }
 
+/** Makes a rebase's work, with its conflicts, the first checkpoint on the new base. */
+export async function bringWork({ context }: StepContext): Promise<void> {
+  const { state } = context.journal;
+  const { work } = state.rebase.current as Rebase;
+  await moveTo(agentWorktree(context).worktree, work.commit);
+  const turn = lastTurnCall(state)?.turn ?? 0;
+  const changes = await changesBetween(context.repository, state.spec.origin.tree, work.tree);
+  await record(context, { ...work, turn, cause: 'turn', by: 'rebase', dropped: NOTHING_DROPPED }, changes);
+}
+
 async function record(
   context: RunContext,
   made: Snapshot & Pick<Checkpoint, 'turn' | 'cause' | 'dropped' | 'by' | 'whole' | 'submodules'>,
@@ -193,7 +202,7 @@ async function record(
   const { journal, repository } = context;
   const { state } = journal;
   const changes = differences.map(({ entryBefore: _, ...change }) => change);
-  const message = messageOf(state, made.turn);
+  const message = commitMessageOf(state);
   const facts = await findProtectedEdits(repository, state, made.tree, differences, message);
   const featuresStart = made.by === 'features' ? undefined : featuresBase(state);
   const since = featuresStart && (await changesBetween(repository, featuresStart.tree, made.tree));
@@ -208,12 +217,9 @@ async function record(
     .map(({ commit }) => commit)
     .filter((commit) => !state.work.checkpoints.some((each) => each.commit === commit));
   const touched = touchedBetween(headOf(state).changes, changes);
-  const checkpoint = { ...made, ...facts, sinceFeatures, changes, touched };
+  const conflicts = await findUnresolved(repository, state, made.tree);
+  const checkpoint = { ...made, ...facts, sinceFeatures, changes, touched, conflicts };
   await context.backend.shareCheckpoint(context, fresh, () =>
     journal.emit({ type: 'checkpointed', notesGiven, checkpoint }),
   );
-}
-
-function messageOf(state: RunState, turn: number): string {
-  return `${subjectLine(state)}\n\nThe work as of turn ${turn} of pawl run ${state.id}.`;
 }

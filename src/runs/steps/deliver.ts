@@ -1,6 +1,6 @@
 import type { Step } from '../../core/journal/steps.ts';
 import { branchTip } from '../../core/proof/held-back.ts';
-import { getsBranch, releasesBase } from '../../core/run/delivery.ts';
+import { getsBranch, ownCommitsOf, releasesBase } from '../../core/run/delivery.ts';
 import { deliverBranch, dropCommit } from '../../workspace/git/refs.ts';
 import { slotsHeldBy } from '../../workspace/worktrees/pool.ts';
 import { releaseSlot } from '../../workspace/worktrees/provision.ts';
@@ -14,11 +14,10 @@ export async function deliver({ context }: StepContext, { ending }: Extract<Step
   const tip = branchTip(state);
   await releaseCommit(context, tip);
   const { branch: wanted, origin } = state.spec;
-  const own = state.work.checkpoints.map(({ commit }) => commit);
   // A worker has only a mirror. The branch is made where a person follows the run.
   const makesBranch = getsBranch(state, ending) && !context.host.worker;
   const [branch] = await Promise.all([
-    makesBranch ? deliverBranch(repository, wanted, tip.commit, own) : wanted,
+    makesBranch ? deliverBranch(repository, wanted, tip.commit, ownCommitsOf(state)) : wanted,
     context.sendFiles?.(),
     ...slotsHeldBy(store.home, state.id).map((slot) => releaseSlot(repository, slot)),
     releasesBase(state, ending) && dropCommit(repository, state.id, origin.base),

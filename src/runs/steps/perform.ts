@@ -2,7 +2,7 @@ import type { Step } from '../../core/journal/steps.ts';
 import type { StepContext } from '../context.ts';
 import { act } from './act.ts';
 import { check } from './check.ts';
-import { adopt, checkpoint, rewind } from './checkpoint.ts';
+import { adopt, bringWork, checkpoint, rewind } from './checkpoint.ts';
 import { confirm } from './confirm.ts';
 import { deliver } from './deliver.ts';
 import { diagnose } from './diagnose/index.ts';
@@ -16,6 +16,7 @@ import { repeatFixed } from './proof/repeat-fixed.ts';
 import { scan } from './proof/secrets.ts';
 import { undoAids } from './proof/undo-aids.ts';
 import { verify } from './proof/verify.ts';
+import { rebaseForAction } from './rebase.ts';
 import { report } from './report.ts';
 import { candidates, feature, pickWinner, plan, recheck } from './subruns.ts';
 import { turn } from './turn.ts';
@@ -45,6 +46,13 @@ const HANDLERS: { [Kind in Step['kind']]: StepHandler<Kind> } = {
   candidates,
   judge: pickWinner,
   adopt,
+  rebase: rebaseForAction,
+  'bring-work': bringWork,
+  combine: async (context) => (await import('./landing/combine.ts')).combine(context),
+  'try-combination': async (context, step) =>
+    (await import('./landing/try-combination.ts')).tryCombination(context, step),
+  'move-branch': async (context) => (await import('./landing/move-branch.ts')).moveBranch(context),
+  'send-back': async (context, step) => (await import('./landing/send-back.ts')).sendBack(context, step),
   'read-change': readChange,
   'run-old-tests': runOldTests,
   'undo-aids': undoAids,

@@ -46,12 +46,20 @@ export interface RunView extends RunResult, RunDetail {
 const anyText = z.string({ error: 'expected text' });
 const INPUTS = {
   list: table({ limit: wholeNumber(1000), repository: text('a path'), loop: text('a name'), children: yesOrNo() }),
-  start: table({ repository: text('a path'), issue: amount('12'), openPr: yesOrNo(), queue: yesOrNo() }),
+  start: table({
+    repository: text('a path'),
+    from: text('a run or a ref'),
+    issue: amount('12'),
+    openPr: yesOrNo(),
+    queue: yesOrNo(),
+  }),
   diff: table({ turn: wholeNumber(), only: yesOrNo() }),
   piece: table({ from: wholeNumber(), to: wholeNumber(), whole: yesOrNo() }),
   approve: table({ seen: text('the run’s updatedAt') }),
   reject: table({ reason: anyText }),
   resume: table({ note: anyText, budget: z.custom<BudgetInput>(), unprotect: z.custom<string[]>() }),
+  revise: table({ text: anyText, budget: z.custom<BudgetInput>(), unprotect: z.custom<string[]>() }),
+  pr: table({ onto: text('a branch') }),
   note: table({ text: anyText }),
   takeover: table({ shell: yesOrNo() }),
 };
@@ -66,10 +74,10 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       http.json(await listRuns(project, { limit: RUNS_IN_JSON, ...parseQuery(http, INPUTS.list) })),
     )
     .post('/', async (http) => {
-      const { repository, issue, openPr, queue, ...given } = await readJsonObject(http);
+      const { repository, from, issue, openPr, queue, ...given } = await readJsonObject(http);
       const { repository: folder = '.', ...more } = validateAs(
         INPUTS.start,
-        { repository, issue, openPr, queue },
+        { repository, from, issue, openPr, queue },
         locateByKey,
       );
       const { place } = project;
@@ -128,6 +136,15 @@ export function runRoutes({ project, terminals }: Services): Hono<Api> {
       checkResumeOptions(given);
       await terminals.close(runId(http));
       await startDetached(env, { kind: 'resume', id: runId(http), ...given });
+      return replyWithRun(http, 202);
+    })
+    .post('/:id/revise', async (http) => {
+      const { text: wish = '', ...given } = await parseBody(http, INPUTS.revise);
+      await startDetached(env, { kind: 'revise', id: runId(http), text: wish, ...given });
+      return replyWithRun(http, 202);
+    })
+    .post('/:id/pr', async (http) => {
+      await startDetached(env, { kind: 'open-pr', id: runId(http), ...(await parseBody(http, INPUTS.pr)) });
       return replyWithRun(http, 202);
     })
     .post('/:id/stop', async (http) => {

@@ -19,12 +19,13 @@ export const GOAL_FIELDS = {
   cwd: z.optional(
     z.string().check(z.describe('A folder in the git checkout. Default: where this server was started.')),
   ),
+  from: z.optional(z.string().check(z.describe('The id of a run, or a branch, whose commit to start from.'))),
   maxTurns: z.optional(z.int().check(z.describe('The same as budget.turns.'))),
   maxCostUsd: z.optional(z.number().check(z.describe('The same as budget.cost.'))),
   ...Object.fromEntries(Object.entries(KEYS).map(([key, schema]) => [key, asWritten(schema)])),
 };
 
-type Fields = Omit<z.output<z.ZodMiniObject<typeof GOAL_FIELDS>>, 'cwd'> & GoalInput;
+type Fields = Omit<z.output<z.ZodMiniObject<typeof GOAL_FIELDS>>, 'cwd' | 'from'> & GoalInput;
 
 export function toGoalInput({ goal, maxTurns, maxCostUsd, ...keys }: Fields): GoalInput {
   validateGoal(keys);

@@ -91,3 +91,8 @@ export async function listRepositories(db: Db, most: number): Promise<string[]> 
 export async function listLoopNames(db: Db): Promise<string[]> {
   return (await db.selectFrom('loops').select('loop').distinct().orderBy('loop').execute()).map(({ loop }) => loop);
 }
+
+export async function readCard(db: Db, id: string): Promise<Card | undefined> {
+  const row = await db.selectFrom('runs').select('card').where('id', '=', id).executeTakeFirst();
+  return row?.card ? JSON.parse(row.card) : undefined;
+}

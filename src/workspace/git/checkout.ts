@@ -1,4 +1,4 @@
-// The user's checkout. pawl reads it, and writes to it only in `pawl apply`.
+// The user's checkout. pawl reads it, and writes to it only in `pawl apply` and `pawl land`.
 
 import fs from 'node:fs';
 import path from 'node:path';

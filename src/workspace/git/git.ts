@@ -32,6 +32,7 @@ export interface GitCall {
   env?: Env;
   /** Exit codes other than 0 that are returned to the caller. Any other code throws. */
   allow?: readonly number[];
+  timeoutMs?: number;
 }
 
 export interface Git {
@@ -45,6 +46,11 @@ export interface Git {
 /** Git's options for settings that are each written as `key=value`. */
 export function configFlags(settings: readonly string[]): string[] {
   return settings.flatMap((setting) => ['-c', setting]);
+}
+
+/** The user's own value of one of the settings that pawl overrides. pawl's value comes last. */
+export async function readOverriddenSetting(git: Git, key: string, type: 'bool' | 'path'): Promise<string | undefined> {
+  return (await git.list(['config', '-z', `--type=${type}`, '--get-all', key])).at(-2);
 }
 
 /** The path in a line from `ls-tree` or `ls-files --stage`, which comes after the first tab. */
@@ -67,13 +73,7 @@ export function gitIn(cwd: string, env: Env, options: readonly string[] = [], ex
   };
   const program = which('git', env) ?? 'git';
   const run = async (args: readonly string[], call: GitCall = {}): Promise<ProgramOutput> => {
-    const output = await spawnGit(
-      program,
-      [...SETTINGS, ...options, ...args],
-      cwd,
-      { ...base, ...call.env },
-      call.input,
-    );
+    const output = await spawnGit(program, [...SETTINGS, ...options, ...args], cwd, { ...base, ...call.env }, call);
     if (output.code === 0 || call.allow?.includes(output.code)) return output;
     throw gitError(args, output.stderr);
   };
@@ -87,10 +87,10 @@ function spawnGit(
   args: string[],
   cwd: string,
   env: Env,
-  given: GitCall['input'],
+  { input: given, timeoutMs = TIMEOUT_MS }: GitCall,
 ): Promise<ProgramOutput> {
   const input = typeof given === 'string' ? toBytes(given) : given;
-  return runProgram({ program, args, cwd, env, input, timeoutMs: TIMEOUT_MS }).catch((error) => {
+  return runProgram({ program, args, cwd, env, input, timeoutMs }).catch((error) => {
     const cause = program === 'git' ? 'git is not installed, or not on PATH.' : `The folder ${cwd} is gone.`;
     throw errorCode(error) === 'ENOENT' ? new OutsideError(cause) : error;
   });

@@ -1,14 +1,15 @@
-// Reads the branches of `origin`, and pushes to a branch only if it is still at the commit that the work started from.
+// Reads the branches of `origin`, and pushes to them without overwriting anything.
 
 import { randomUUID } from 'node:crypto';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { type Git, gitError, gitIn } from './git.ts';
+import { pushLfsObjects } from './lfs.ts';
 import { fromBytes } from './path-bytes.ts';
 import type { Repository } from './repository.ts';
 
 /** Git runs in the checkout, because a remote's address may be a path relative to the checkout. */
-function gitInCheckout({ checkout, env }: Repository): Git {
+export function gitInCheckout({ checkout, env }: Repository): Git {
   return gitIn(checkout, env);
 }
 
@@ -84,8 +85,9 @@ export async function sinceLastTag(
   return { commits: new Set(commits), taggedAt: tag ? Number(seconds) * 1000 : undefined };
 }
 
+/** False too if this repository does not have `commit`. */
 export async function isAncestor({ git }: Repository, commit: string, of: string): Promise<boolean> {
-  return (await git.run(['merge-base', '--is-ancestor', commit, of], { allow: [1] })).code === 0;
+  return (await git.run(['merge-base', '--is-ancestor', commit, of], { allow: [1, 128] })).code === 0;
 }
 
 export interface PushFailure {
@@ -94,15 +96,21 @@ export interface PushFailure {
   killed: boolean;
 }
 
-/** Moves a branch of `origin` to `commit`, only if it is still at `expected`. Returns how git failed, if it did. */
+/**
+ * Moves a branch of `origin` to `commit`. With `expected`, it does so only if the branch is still there, and otherwise only
+ * forward. Returns how git failed, if it did.
+ */
 export async function pushBranch(
   repository: Repository,
   branch: string,
   commit: string,
-  expected: string,
+  expected?: string,
 ): Promise<PushFailure | undefined> {
+  const lfsFailure = await pushLfsObjects(repository, commit);
+  if (lfsFailure) return { message: lfsFailure, killed: false };
   const ref = `refs/heads/${branch}`;
-  const only = ['--no-follow-tags', '--recurse-submodules=no', '--no-signed', `--force-with-lease=${ref}:${expected}`];
+  const only = ['--no-follow-tags', '--recurse-submodules=no', '--no-signed'];
+  if (expected !== undefined) only.push(`--force-with-lease=${ref}:${expected}`);
   const args = ['push', '--quiet', ...only, 'origin', `${commit}:${ref}`];
   const { code, stderr, timedOut } = await gitInCheckout(repository).run(args, { allow: [1, 128, -1] });
   if (code === 0) return undefined;

@@ -102,6 +102,12 @@ export function withObjectFolder(repository: Repository, folder: string): Reposi
   return { ...repository, objects: folder, git: gitInGitDir(gitDir, env, { GIT_OBJECT_DIRECTORY: folder }) };
 }
 
+/** The reverse of `withObjectFolder`. */
+export function withoutObjectFolder(repository: Repository): Repository {
+  const { gitDir, env } = repository;
+  return { ...repository, objects: path.join(gitDir, 'objects'), git: gitInGitDir(gitDir, env) };
+}
+
 /**
  * The git folder of this checkout. A linked worktree has its own git folder, with its settings and git-crypt's keys.
  */

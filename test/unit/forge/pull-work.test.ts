@@ -112,7 +112,8 @@ test.each([
 
 test('beside a request, the agent is told to leave a failure that does not show, and the report says so', () => {
   const run = played('add+ mul+', [], { failures: [MUL], ...ASKS });
-  const prompt = ({ state }) => turnPrompt(state, 1, 'build', '');
+  const prompt = ({ state }) =>
+    turnPrompt(state, 1, 'build', { howToBlock: '', howToGiveMessage: '' }, { recent: [], rules: [] });
   expect([run.outcome, run.report]).toEqual(['reported', expect.stringContaining('did not reproduce')]);
   expect(prompt(run)).toContain('no change may guess at it');
   expect(prompt(played('add+ mul-', [EDIT], { failures: [MUL], ...ASKS }))).not.toContain('guess at it');
@@ -120,7 +121,9 @@ test('beside a request, the agent is told to leave a failure that does not show,
 
 test('a turn is told what is left of the agent’s time', () => {
   const { state } = played('mul-', [{ tests: 'mul+', ms: 60_000 }], {}, { budget: { agentMs: 300_000 } });
-  expect(turnPrompt(state, 2, 'build', '')).toContain('may take 4m.');
+  expect(turnPrompt(state, 2, 'build', { howToBlock: '', howToGiveMessage: '' }, { recent: [], rules: [] })).toContain(
+    'may take 4m.',
+  );
 });
 
 test('work that cannot be pushed is not announced as proven', () => {

@@ -5,7 +5,7 @@ import { ciStateOf } from '../../../src/core/forge/ci/status.ts';
 import { isWatched } from '../../../src/core/forge/ci/workflows.ts';
 import { addMarker, isMarked, matchesMarker } from '../../../src/core/forge/markers.ts';
 import { isOnlyApproval } from '../../../src/core/forge/review-requests.ts';
-import { sanitize, sanitizeSubject, sanitizeTitle } from '../../../src/core/forge/sanitize.ts';
+import { sanitize, sanitizeCommitMessage, sanitizeTitle } from '../../../src/core/forge/sanitize.ts';
 import { findUpdates } from '../../../src/core/loops/package-updates.ts';
 import { render } from '../../../src/core/loops/template.ts';
 import { findLogin } from '../../../src/forge/github/auth.ts';
@@ -63,7 +63,7 @@ test.each([
 test('a title has no code, and a commit’s subject nothing invisible', () => {
   expect(sanitizeTitle('`@all`')).toBe('`@\u2060all`');
   const line = 'Update @types/node for @@boss, fixes #2';
-  expect([sanitizeSubject(line, false), sanitizeSubject(line, true)]).toEqual([
+  expect([sanitizeCommitMessage(line, false), sanitizeCommitMessage(line, true)]).toEqual([
     'Update @types/node for boss, fixes issue #2',
     'Update types/node for boss, fixes issue #2',
   ]);

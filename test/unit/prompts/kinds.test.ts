@@ -88,6 +88,12 @@ const TURNS = { fix: 1, feature: 2, refactoring: 2, docs: 1, bump: 2, optimisati
 test.each(Object.entries(TURNS))('the prompt for a goal of the kind %s, in turn %i', async (kind, turn) => {
   const { entries } = KINDS[kind]();
   const at = entries.findIndex(({ step }) => step?.kind === 'turn' && step.turn === turn);
-  const prompt = turnPrompt(fold(entries.slice(0, at)), turn, entries[at].step.role, 'HOW TO BLOCK');
+  const prompt = turnPrompt(
+    fold(entries.slice(0, at)),
+    turn,
+    entries[at].step.role,
+    { howToBlock: 'HOW TO BLOCK', howToGiveMessage: 'HOW TO GIVE IT' },
+    { recent: ['fix: round half up'], rules: [] },
+  );
   await expect(prompt).toMatchFileSnapshot(`snapshots/${kind}.md`);
 });

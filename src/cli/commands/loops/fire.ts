@@ -3,7 +3,7 @@ import { oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
 import { count } from '../../../core/shared/units.ts';
 import { buildRunResult } from '../../../core/views/result.ts';
 import { requireConfinement } from '../../../loops/dispatch/confinement.ts';
-import { type FireResult, fireByHand } from '../../../loops/dispatch/fire.ts';
+import { type FireResult, fireByHand, fireUntilEmpty } from '../../../loops/dispatch/fire.ts';
 import { withProject } from '../../../loops/project.ts';
 import { tick as tickLoops } from '../../../loops/triggers/tick.ts';
 import type { CommandOptions } from '../../flags.ts';
@@ -20,7 +20,7 @@ export async function fire(name: string, options: CommandOptions): Promise<void>
   const observer = progressObserver();
   const fired = await withProject(process.cwd(), process.env, observer, async (project) => {
     await requireConfinement(project, consentOnTerminal(options), name);
-    return fireByHand(project, name);
+    return (options.untilEmpty ? fireUntilEmpty : fireByHand)(project, name);
   });
   const { runs, skipped, error } = fired;
   if (error !== undefined && runs.length === 0) throw error;

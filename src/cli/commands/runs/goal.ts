@@ -1,20 +1,32 @@
 // The commands that drive a run or decide on it.
 
-import type { RunState } from '../../../core/journal/state.ts';
+import { validateGoal } from '../../../config/parse/validate.ts';
 import { InputError } from '../../../core/shared/errors.ts';
 import { formatList, oneLine } from '../../../core/shared/text.ts';
 import { recordResultOfRun } from '../../../loops/follow-up/record-result.ts';
-import { type Host, withHost } from '../../../runs/host.ts';
-import { approveRun, rejectRun, resumeRun, stopRun } from '../../../runs/lifecycle/control.ts';
+import { withHost } from '../../../runs/host.ts';
+import type { ResumeOptions } from '../../../runs/lifecycle/control.ts';
+import {
+  approveRun,
+  checkResumeOptions,
+  rejectRun,
+  resumeRun,
+  reviseRun,
+  stopRun,
+} from '../../../runs/lifecycle/control.ts';
+import type { DetachedTask } from '../../../runs/lifecycle/detach.ts';
 import { startRun } from '../../../runs/lifecycle/start.ts';
 import { parseCountFlag } from '../../count-flag.ts';
+import { detach, detachAndPrint } from '../../detach.ts';
 import { type CommandOptions, locateByFlag, readGoalFlags } from '../../flags.ts';
 import { noteOnStderr } from '../../observe.ts';
+import type { RunWork } from '../../several.ts';
+import { commandSeveral, sharedWatcher } from '../../several.ts';
 import { printRunResult, watchRun } from '../../watch.ts';
 
-/** Runs a person's command on a run. If the run belongs to a loop, the loop records the result at once. */
-function commandRun(work: (host: Host) => Promise<RunState>): Promise<RunState> {
-  return withHost(process.env, async (host) => recordResultOfRun(host, await work(host), { onNote: noteOnStderr }));
+/** If the run belongs to a loop, the loop records the result of a person's command at once. */
+function recorded(work: RunWork): RunWork {
+  return async (host, id, watcher) => recordResultOfRun(host, await work(host, id, watcher), { onNote: noteOnStderr });
 }
 
 export async function goal([text, ...extraArguments]: string[], options: CommandOptions): Promise<void> {
@@ -31,42 +43,87 @@ export async function goal([text, ...extraArguments]: string[], options: Command
   const sentToFleet = options.sendUncommitted ? 'uncommitted' : 'commits';
   const request = {
     cwd: process.cwd(),
-    env: process.env,
     file: options.file as string | undefined,
     given,
-    locate: locateByFlag,
+    from: options.from as string | undefined,
     issue: parseCountFlag('--issue', (options.issue as string | undefined)?.replace(/^#/, '')),
     openPr: Boolean(options.openPr),
     fleet: options.fleet ? sentToFleet : undefined,
   } as const;
-  if (!options.fleet && (options.sendUncommitted || options.detach))
-    throw new InputError('--send-uncommitted and --detach go with --fleet.');
+  if (!options.fleet && options.sendUncommitted) throw new InputError('--send-uncommitted goes with --fleet.');
+  const here = { ...request, env: process.env, locate: locateByFlag };
   if (options.queue) {
-    printRunResult(options, await startRun({ ...request, queue: true }, {}));
+    printRunResult(options, await startRun({ ...here, queue: true }, {}));
     process.exitCode = 0;
-    return;
-  }
-  await watchRun(options, (watcher) => startRun(request, watcher));
+  } else if (options.detach) {
+    validateGoal(given, locateByFlag);
+    await detachAndPrint(options, { kind: 'goal', ...request });
+  } else await watchRun(options, (watcher) => startRun(here, watcher));
 }
 
-export async function resume(id: string, options: CommandOptions): Promise<void> {
+/** Continues each run, here or with `--detach` in a process of its own. */
+async function continueRuns(
+  ids: readonly string[],
+  options: CommandOptions,
+  task: (id: string) => DetachedTask,
+  work: RunWork,
+): Promise<void> {
+  const [id = ''] = ids;
+  if (ids.length === 1 && options.detach) return detachAndPrint(options, task(id));
+  if (options.detach) return commandSeveral(ids, options, (host, each) => detach(host, task(each)));
+  if (ids.length > 1) return commandSeveral(ids, options, recorded(work), sharedWatcher(options));
+  await watchRun(options, (watcher) => withHost(process.env, (host) => recorded(work)(host, id, watcher)));
+}
+
+function readResumeFlags(options: CommandOptions): Pick<ResumeOptions, 'budget' | 'env' | 'unprotect' | 'note'> {
   const { budget, env, unprotect } = readGoalFlags(options);
-  const resumption = { budget, env, unprotect, note: options.note as string | undefined, locate: locateByFlag };
-  await watchRun(options, (watcher) => commandRun((host) => resumeRun(host, id, resumption, watcher)));
+  const given = { budget, env, unprotect, note: options.note as string | undefined };
+  checkResumeOptions({ ...given, locate: locateByFlag });
+  return given;
 }
 
-export async function approve(id: string, options: CommandOptions): Promise<void> {
-  await watchRun(options, (watcher) =>
-    commandRun((host) => approveRun(host, id, watcher, options.seen as string | undefined)),
+export function resume(ids: string[], options: CommandOptions): Promise<void> {
+  const given = readResumeFlags(options);
+  return continueRuns(
+    ids,
+    options,
+    (id) => ({ kind: 'resume', id, ...given }),
+    (host, id, watcher) => resumeRun(host, id, given, watcher),
   );
 }
 
-export async function reject(id: string, options: CommandOptions): Promise<void> {
-  printRunResult(options, await commandRun((host) => rejectRun(host, id, options.reason as string | undefined)));
+export function revise(id: string, text: string, options: CommandOptions): Promise<void> {
+  const given = readResumeFlags(options);
+  return continueRuns(
+    [id],
+    options,
+    () => ({ kind: 'revise', id, text, ...given }),
+    (host, _, watcher) => reviseRun(host, id, text, given, watcher),
+  );
+}
+
+export function approve(ids: string[], options: CommandOptions): Promise<void> {
+  const seen = options.seen as string | undefined;
+  if (seen !== undefined && ids.length > 1) throw new InputError('--seen is the time of one run, so it takes one id.');
+  return continueRuns(
+    ids,
+    options,
+    (id) => ({ kind: 'approve', id, seen }),
+    (host, id, watcher) => approveRun(host, id, watcher, seen),
+  );
+}
+
+/** For a command after which no run has work to do. It succeeds whatever the run's outcome is. */
+async function endRuns(ids: readonly string[], options: CommandOptions, work: RunWork): Promise<void> {
+  if (ids.length > 1) return commandSeveral(ids, options, recorded(work));
+  printRunResult(options, await withHost(process.env, (host) => recorded(work)(host, ids[0] ?? '', {})));
   process.exitCode = 0;
 }
 
-export async function stop(id: string, options: CommandOptions): Promise<void> {
-  printRunResult(options, await commandRun((host) => stopRun(host, id)));
-  process.exitCode = 0;
+export function reject(ids: string[], options: CommandOptions): Promise<void> {
+  return endRuns(ids, options, (host, id) => rejectRun(host, id, options.reason as string | undefined));
+}
+
+export function stop(ids: string[], options: CommandOptions): Promise<void> {
+  return endRuns(ids, options, (host, id) => stopRun(host, id));
 }

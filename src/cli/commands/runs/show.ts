@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { repositoryListName } from '../../../core/git/repository-id.ts';
 import { oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
-import { formatDuration } from '../../../core/shared/units.ts';
 import { buildRunDetail } from '../../../core/views/detail.ts';
 import type { RunResult } from '../../../core/views/result.ts';
 import { withHost } from '../../../runs/host.ts';
@@ -15,8 +14,9 @@ import { parseCountFlag } from '../../count-flag.ts';
 import type { CommandOptions } from '../../flags.ts';
 import { printJson, printOutput, type Style, styleFor } from '../../output.ts';
 import { table } from '../../view/layout.ts';
-import { colouredStatus, itemsText, spendText } from '../../view/phrases.ts';
+import { spendText } from '../../view/phrases.ts';
 import { timelineLines } from '../../view/run/timeline.ts';
+import { ageText, runStatus, runTitle } from '../../view/runs.ts';
 
 const RUNS_IN_TABLE = 20;
 
@@ -29,8 +29,7 @@ export async function runs(options: CommandOptions): Promise<void> {
     listRuns(host, { limit, repository, loop, children: Boolean(options.children) }),
   );
   printOutput(options, results, (style) => {
-    if (results.length === 0)
-      return ['No runs yet. Start one with: pawl goal "…" --check "…". Or watch one: pawl demo'];
+    if (results.length === 0) return ['No runs yet. Start one with: pawl goal "…". Or watch one: pawl demo'];
     const header = ['ID', 'OUTCOME', 'TURNS', 'SPEND', 'AGE', 'REPOSITORY', 'GOAL'].map(style.dim);
     const more = results.length === limit ? [style.dim('For older ones: pawl runs --all')] : [];
     return [...table([header, ...results.map((result) => runCells(result, style))]), ...more];
@@ -42,19 +41,13 @@ function runCells(result: RunResult, style: Style): string[] {
   const goalWidth = Math.max(20, (process.stdout.columns || 140) - 60);
   return [
     result.id,
-    colouredStatus(result, style),
+    runStatus(result, style),
     String(result.turns),
     spend,
     ageText(result.startedAt),
     oneLine(path.basename(result.repository), 16),
-    oneLine(result.loop ? `${result.loop}: ${itemsText(result.items ?? [])}` : result.goal, goalWidth),
+    oneLine(runTitle(result), goalWidth),
   ];
-}
-
-/** The time since `startedAt` in its largest unit only, such as "3h" for 3h20m. */
-function ageText(startedAt: string): string {
-  const ms = Math.max(1000, Date.now() - Date.parse(startedAt));
-  return formatDuration(ms).replace(/(?<=[a-z])\d+[a-z]$|\.\d/, '');
 }
 
 export async function show(id: string, options: CommandOptions): Promise<void> {

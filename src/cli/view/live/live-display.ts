@@ -1,8 +1,9 @@
 import { createLogUpdate } from 'log-update';
-import { atWorkedMs, headOf, openStep } from '../../../core/journal/selectors.ts';
+import { atWorkedMs, endingOf, headOf, isQueued, openStep } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import type { Step } from '../../../core/journal/steps.ts';
 import { isWaiting, STEPS } from '../../../core/journal/steps.ts';
+import { waitingEntries } from '../../../core/landing/entries.ts';
 import { agentFor } from '../../../core/limits/roles.ts';
 import { oneLine } from '../../../core/shared/text.ts';
 import { count, formatDuration } from '../../../core/shared/units.ts';
@@ -47,6 +48,7 @@ export function liveDisplay(style: Style): Display {
         activity = '';
         stepBegan = Date.now();
       }
+      if (endingOf(latest) || isQueued(latest)) step = undefined;
       state = latest;
       if (lines.length === 0) return;
       update.clear();
@@ -71,6 +73,7 @@ export function liveDisplay(style: Style): Display {
 
 /** The failures that are left, and how much of each budget is used. */
 function statusText(step: Step, state: RunState): string {
+  if (state.spec.landing) return `${count(waitingEntries(state).length, 'run')} left`;
   const isWorking = !isWaiting(step) && !state.subruns.childrenWait;
   const workedMs = state.time.workedMs + (isWorking ? Date.now() - state.time.updatedAt : 0);
   const lastRanked = state.work.checkpoints.findLast(({ judgement }) => judgement && !judgement.refusal);
@@ -88,6 +91,7 @@ function stepTitle(step: Step, state: RunState): string {
     `waiting for a rate limit, ${formatDuration(Math.max(1000, until - Date.now()))} more`;
   if (step.kind === 'wait') return waiting(step);
   if (state.subruns.childrenWait) return waiting(state.subruns.childrenWait);
+  if (step.kind === 'send-back') return `run ${step.run} is working on the tip`;
   if (step.kind === 'check' && !state.work.baseline) return 'running the checks for a baseline';
   if (step.kind === 'check')
     return `${turn} · ${step.purpose === 'turn' ? 'running the checks' : 'proof: checking a clean checkout'}`;

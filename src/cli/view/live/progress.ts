@@ -7,6 +7,7 @@ import type { JournalEntry } from '../../../core/journal/events.ts';
 import { kindOf } from '../../../core/journal/run-kind.ts';
 import { headOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
+import { describeRebase } from '../../../core/landing/rebase.ts';
 import { checksMs } from '../../../core/limits/budget.ts';
 import { readingsOf } from '../../../core/metrics/checkpoints.ts';
 import { describeReading } from '../../../core/metrics/describe.ts';
@@ -35,8 +36,11 @@ export function progressLines(entry: JournalEntry, state: RunState, style: Style
       return [warningLine(entry.text, style)];
     case 'prepared':
       return entry.packages.length > 0 ? [row(style.dim('set-up'), oneLine(entry.packages.join(', '), 200))] : [];
+    case 'queued':
+    case 'rebased':
+    case 'rebase-dropped':
     case 'resumed':
-      return [row(style.dim('resumed'), entry.note ? `with the note "${oneLine(entry.note, 200)}"` : '')];
+      return restartLines(entry, style);
     case 'seated':
       return [row(style.dim('worker'), oneLine(entry.worker, 100))];
     case 'halted':
@@ -89,6 +93,31 @@ export function progressLines(entry: JournalEntry, state: RunState, style: Style
   }
 }
 
+/** The events after which a run begins, or begins again. */
+function restartLines(
+  entry: Extract<JournalEntry, { type: 'queued' | 'rebased' | 'rebase-dropped' | 'resumed' }>,
+  style: Style,
+): string[] {
+  switch (entry.type) {
+    case 'queued':
+      return entry.reason ? [row(style.yellow('queued'), entry.reason)] : [];
+    case 'rebased': {
+      const text = `${describeRebase(entry.rebase)} It is proven again on ${entry.rebase.onto.commit.slice(0, 8)}.`;
+      return [row(style.bold('rebase'), stripControlCharacters(text))];
+    }
+    case 'rebase-dropped':
+      return [
+        row(
+          style.yellow('given up'),
+          stripControlCharacters(`${entry.reason} The work is as it was before the rebase.`),
+        ),
+      ];
+    case 'resumed':
+      if (entry.revises) return [row(style.bold('revision'), oneLine(entry.note ?? '', 200))];
+      return [row(style.dim('resumed'), entry.note ? `with the note "${oneLine(entry.note, 200)}"` : '')];
+  }
+}
+
 export function warningLine(text: string, style: Style): string {
   return row(style.yellow('note'), stripControlCharacters(text));
 }
@@ -99,7 +128,8 @@ function callEndText(end: CallEnd): string | undefined {
   return end.kind === 'other' || end.kind === 'auth' ? `failed: ${end.message}` : undefined;
 }
 
-function checkpointLines({ cause, turn, touched, dropped }: Checkpoint, style: Style): string[] {
+function checkpointLines({ cause, by, turn, touched, dropped }: Checkpoint, style: Style): string[] {
+  if (by === 'rebase') return [row('', style.dim('put the work on it'))];
   if (cause === 'rollback') return [row('', style.yellow(`rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}`))];
   if (cause === 'unprotect') return [row('', style.dim(`brought back the work of turn ${turn}`))];
   if (cause === 'restore') return [row('', style.yellow(`put back ${formatList(plainAll(touched))}`))];
@@ -121,7 +151,7 @@ function metricLines(state: RunState): string[] {
 }
 
 function rankingLines(ranking: Ranking, state: RunState, style: Style): string[] {
-  const { cause, touched } = headOf(state);
+  const { cause, touched, conflicts } = headOf(state);
   const { refusal, setback, failures, failing, green, proven, excused } = ranking;
   if (cause === 'start') {
     const known = excused.length > 0 ? `, ${excused.length} known red` : '';
@@ -131,6 +161,7 @@ function rankingLines(ranking: Ranking, state: RunState, style: Style): string[]
       ...failureLines(failures, failing, 5, style),
     ];
   }
+  if (conflicts) return [row('', style.yellow(`conflicts in ${formatList(plainAll(conflicts))}`))];
   if (refusal) return [row('', style.red(`refused: ${stripControlCharacters(refusal.reason)}`))];
   if (!kindOf(state.spec).editsCode) return [];
   if (proven && ranking.concerns?.some(isOpen)) return [row('', style.yellow('the checks pass, with concerns'))];

@@ -19,6 +19,7 @@ export function headerLines(state: RunState, style: Style): string[] {
     return given.length > 0 ? [row(style.dim(label), given.join('\n'))] : [];
   };
   const title = assignment ? (goal.text.split('\n')[0] ?? '') : goal.text;
+  if (state.spec.landing) return [row(style.bold(`pawl ${state.id}`), style.bold(oneLine(title, 200)))];
   const items = (assignment?.items ?? []).slice(0, ITEMS_SHOWN);
   const agentRows = viewOfKind(state).agentRows(state);
   const unmeteredNotes = new Set(Object.values(accounts).map(({ unmetered }) => unmetered));
@@ -58,7 +59,8 @@ function checkScriptsText({ spec }: RunState): string | false {
 function baseText(state: RunState): string {
   const { origin, assignment } = state.spec;
   const parts = [origin.base.slice(0, 8)];
-  if (assignment?.branch) parts.push(`the tip of ${assignment.branch} on origin`);
+  if (assignment?.branch && !state.delivery.pullRequestedFor) parts.push(`the tip of ${assignment.branch} on origin`);
+  if (origin.fromRun) parts.push(`the work of run ${origin.fromRun}`);
   if (origin.uncommitted) parts.push('with your uncommitted work');
   if (origin.folder) parts.push(`in ${origin.folder}`);
   return parts.join(', ');

@@ -11,6 +11,7 @@ import { reportAndActionLines } from './actions.ts';
 import type { HeaderRow } from './agents.ts';
 import { goalAgentRows, workingAgentRows } from './agents.ts';
 import { evaluationLines, experimentCommands, experimentEventLines, experimentHeaderRows } from './experiment.ts';
+import { landingEventLines, landingLines } from './landing.ts';
 import { subrunAndSteeringLines } from './subruns.ts';
 
 export interface KindView {
@@ -40,6 +41,17 @@ const KIND_VIEWS: Record<RunKindName, KindView> = {
     eventLines: experimentEventLines,
     outputLines: evaluationLines,
     nextCommands: experimentCommands,
+  },
+  landing: {
+    agentRows: () => [],
+    eventLines: landingEventLines,
+    outputLines: landingLines,
+    nextCommands: (_, { id, outcome }) => (outcome ? [] : [[`pawl watch ${id}`, 'follow it']]),
+  },
+  combination: {
+    agentRows: () => [],
+    eventLines: () => [],
+    outputLines: () => [],
   },
 };
 

@@ -19,18 +19,18 @@ export function nextCommands(state: RunState, result: RunResult): NextCommand[] 
   if (isHeldByPerson(state)) return [[`pawl resume ${id}`, 'hand it back, and have your work checked']];
   const special = viewOfKind(state).nextCommands?.(state, result) ?? loopCommands(state, diff, logs);
   if (special) return special;
-  if (outcome === 'met')
-    return [...diff, [`pawl apply ${id}`, 'bring it into your checkout'], [`pawl show ${id}`, 'see the proof']];
+  if (outcome === 'met') return [...diff, ...commandsForMetWork(result)];
   if (outcome === 'already-met')
     return [['pawl goal "…" --check "…"', 'with a check that fails until the work is done, or with a --verifier']];
-  if (isQueued(state))
+  if (isQueued(state) && !result.reason && !result.fleet)
     return [
       [`pawl resume ${id}`, 'start it'],
       [`pawl stop ${id}`, 'drop it'],
     ];
   if (outcome === null && result.state !== 'interrupted')
     return [
-      [`pawl logs ${id} -f`, 'watch it'],
+      [`pawl watch ${id}`, 'watch it'],
+      [`pawl wait ${id}`, 'wait for its result'],
       [`pawl stop ${id}`, 'stop it and keep its work'],
     ];
   if (result.approval) {
@@ -44,6 +44,19 @@ export function nextCommands(state: RunState, result: RunResult): NextCommand[] 
     ];
   }
   return [resumeCommand(state, endingOf(state)), ...diff, ...lastTurnDiff(state, result), logs];
+}
+
+function commandsForMetWork({ id, landed, pullRequest }: RunResult): NextCommand[] {
+  const ways: NextCommand[] = [
+    [`pawl land ${id}`, 'commit it to your branch'],
+    [`pawl pr ${id}`, 'or open a pull request'],
+    [`pawl apply ${id}`, 'or bring it into your checkout, unstaged'],
+  ];
+  return [
+    [`pawl show ${id}`, 'see the proof'],
+    [`pawl revise ${id} "…"`, 'ask for more'],
+    ...(landed || pullRequest ? [] : ways),
+  ];
 }
 
 /** Points to the last turn's work, when that work is not the best checkpoint. */

@@ -37,7 +37,10 @@ export function resultLines(state: RunState, result: RunResult, style: Style, fa
   if (change) addRow('change', change);
   for (const line of viewOfKind(state).outputLines(state, style)) lines.push(line);
   if (pullRequest) addRow('on GitHub', pullRequestText(pullRequest));
-  if (opinion && !pull) addRow('opinion', `A person ${opinion} it.`);
+  if (result.landed)
+    addRow('landed', stripControlCharacters(`as ${result.landed.commit.slice(0, 8)} on ${result.landed.branch}`));
+  if (result.notLanded) addRow('set aside', stripControlCharacters(result.notLanded));
+  if (opinion && !pull && !result.landed) addRow('opinion', `A person ${opinion} it.`);
   if (isBestChosenWithoutScore(state)) addRow('note', UNRANKED_NOTE);
   for (const concern of result.concerns) addRow('concern', concernText(concern, style));
   addList('protected', editsToChecks(offeredWork(state).protectedEdits), 'edited: ');

@@ -9,13 +9,14 @@ export interface ApplyRefusal {
   paths: string[];
 }
 
-/** The message for the user. `pick` is the git command with which they can apply the change by hand. */
-export function explainRefusal({ reason, paths }: ApplyRefusal, pick: string): string {
+/** The message for the user. `pick` is the git command with which they can apply the change by hand. `landable` is the id of a met run. */
+export function explainRefusal({ reason, paths }: ApplyRefusal, pick: string, landable?: string): string {
   const names = formatList(paths, 10);
   const byHand = `To merge by hand, commit your work and run: ${pick}`;
+  const byAgent = landable ? `To have its agent resolve that, commit your work and run: pawl land ${landable}\n` : '';
   switch (reason) {
     case 'conflict':
-      return `The change conflicts with your own in ${names}, so nothing was applied.\n${byHand}`;
+      return `The change conflicts with your own in ${names}, so nothing was applied.\n${byAgent}${byHand}`;
     case 'in-the-way':
       return `The change needs the place of ${names}, where you have something that git does not hold, so nothing was applied.\nMove that away and apply again.`;
     case 'lossy':

@@ -69,3 +69,8 @@ export function noticePayload({ format }: Channel, notice: Notice): object {
   if (format === 'json') return { ...notice, text };
   return { text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'), mrkdwn: false };
 }
+
+/** `fetch` refuses an address with a login in it. */
+export function isWebhookAddress(url: string): boolean {
+  return /^https?:\/\/[^@/]+(\/|$)/i.test(url) && URL.canParse(url);
+}

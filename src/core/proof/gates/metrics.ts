@@ -5,6 +5,7 @@ import type { TreeFacts } from '../../journal/facts.ts';
 import { bestOf, scoreContextOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
+import { isCutShort } from '../../metrics/samples.ts';
 import { samplingNeed } from '../../metrics/sampling.ts';
 import type { GateFailure, GateInput, ProofGate } from './gate.ts';
 
@@ -31,11 +32,8 @@ function bringsNoGain(state: RunState, head: Checkpoint, { checksPass, score, me
   return !hasGain && compareScores(score, best.score) >= 0;
 }
 
-/** Samples that ended because one had no value are taken again. */
+/** Samples that ended because too many had no value are taken again. */
 function afterResume({ pairs }: TreeFacts): TreeFacts {
   if (!pairs) return {};
-  const isWhole = (taken: (typeof pairs)[string]): boolean =>
-    new Set(taken.flatMap(({ before, after }) => [before, after]).map((sample) => Object.keys(sample).length)).size ===
-    1;
-  return { pairs: Object.fromEntries(Object.entries(pairs).filter(([, taken]) => isWhole(taken))) };
+  return { pairs: Object.fromEntries(Object.entries(pairs).filter(([, taken]) => !isCutShort(taken))) };
 }

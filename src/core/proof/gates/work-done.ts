@@ -3,6 +3,7 @@ import { passes } from '../../checks/result.ts';
 import type { Checkpoint } from '../../journal/checkpoint.ts';
 import { greenAtStart, headOf, lastTurnCall, openQuestion, scoreContextOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
+import { awaitsAgent } from '../../landing/rebase.ts';
 import { featuresWith } from '../../run/subruns/plan.ts';
 import type { GateFailure, GateInput, ProofGate } from './gate.ts';
 
@@ -22,7 +23,9 @@ function next({ state, head, facts, assessment }: GateInput): GateFailure | unde
 
 export function hasWorkLeft(state: RunState, head: Checkpoint): boolean {
   const { goal, origin, assignment, parent } = state.spec;
-  if (openQuestion(state) || wasInterrupted(state) || isUntriedFeature(state)) return true;
+  if (openQuestion(state) || wasInterrupted(state) || isUntriedFeature(state) || awaitsAgent(state)) return true;
+  // With no verifier to say that a revision needs nothing, the same commit does not meet it.
+  if (goal.verifier === null && state.steering.revision?.metCommit === head.commit) return true;
   // Checks that passed all along say nothing about the goal, so with a verifier or a request there is still work to do.
   if (head.tree === origin.tree) return goal.verifier !== null || Boolean(assignment?.asks);
   return !parent?.partial && featuresWith(state, 'open').length > 0;

@@ -1,7 +1,8 @@
 // Mixed files hold settings of both the code and the checks, so only some of their keys are protected.
+
 import { posix } from 'node:path';
+import type { CheckScripts } from '../../journal/check-scripts.ts';
 import type { ProtectedKind } from '../../journal/checkpoint.ts';
-import type { CheckScripts } from '../../journal/events.ts';
 import { restoreBlocks, type Splitter, splitGradle, splitIni, splitPom, splitRust } from './blocks.ts';
 import { restoreCmakeTests } from './cmake.ts';
 import { restoreDoctests } from './doctests.ts';

@@ -6,6 +6,7 @@ import { bestOf, headOf, openQuestion } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { endWith, rewindStep } from '../../journal/steps.ts';
+import { nextRebaseStep } from '../../landing/rebase.ts';
 import { overBudget, turnsUsed } from '../../limits/budget.ts';
 import { nextRole } from '../../limits/roles.ts';
 import { wantsFurtherGain } from '../../metrics/open-ended.ts';
@@ -33,6 +34,8 @@ function next(state: RunState): Decision {
 
 function afterRanking(state: RunState): Decision {
   const head = headOf(state);
+  const ofRebase = nextRebaseStep(state);
+  if (ofRebase) return ofRebase;
   const disputed = candidateApprovalRequest(state);
   if (disputed) return endWith(disputed);
   const refusal = head.judgement?.refusal;

@@ -1,6 +1,7 @@
 import type { Decision } from '../../journal/events.ts';
 import type { Trial } from '../../journal/experiment.ts';
 import type { RunState } from '../../journal/state.ts';
+import type { LandingResult } from '../../landing/entries.ts';
 import type { ExperimentResult } from './experiment/flow.ts';
 
 /** The rules of one kind of run. Stops, budgets, rate limits and actions are the same for all, and are in `decide`. */
@@ -16,6 +17,8 @@ export interface RunKind {
 export interface KindResult {
   /** For an eval or a tuning. */
   experiment?: ExperimentResult;
+  /** For the run that `pawl land` makes. */
+  landing?: LandingResult;
 }
 
 export interface KindDetail {

@@ -13,7 +13,13 @@ export function decideWithoutChange(state: RunState): Decision | undefined {
   const { assignment } = state.spec;
   const { report } = state.delivery;
   const { flaky } = state.work;
-  if (!assignment || headOf(state).tree !== state.spec.origin.tree || state.steering.notePending) return undefined;
+  if (
+    !assignment ||
+    state.rebase.current ||
+    headOf(state).tree !== state.spec.origin.tree ||
+    state.steering.notePending
+  )
+    return undefined;
   const write = (written: Report): Decision =>
     report ? nextReportStep(state) : { kind: 'record', event: { type: 'reported', report: written } };
   const last = lastTurnCall(state);

@@ -25,8 +25,8 @@ export const AGENTS_REDUCER: Reducer<AgentsState, AgentsEvent> = {
     usage: addUsage(agents.usage, spend),
     ...(!child && withLastCall(agents, { usage: addUsage(agents.calls.at(-1)?.usage ?? NO_USAGE, spend) })),
   }),
-  'call-ended': (agents, { end, summary, note, blocked, workedMs }) => ({
-    ...withLastCall(agents, { end, summary, note, blocked, toMs: workedMs }),
+  'call-ended': (agents, { end, summary, note, blocked, message, workedMs }) => ({
+    ...withLastCall(agents, { end, summary, note, blocked, message, toMs: workedMs }),
     ...(end.kind !== 'rate-limit' && { rateLimit: undefined }),
   }),
   // A call that is still open at the end of its step was cut off by a crash.

@@ -1,5 +1,7 @@
 import type { Action } from '../../journal/action.ts';
+import { bestOf, endingOf } from '../../journal/selectors.ts';
 import type { DeliveryState } from '../../journal/state.ts';
+import { isApprovalKept } from '../../landing/rebase.ts';
 import type { Reducer } from './reducer.ts';
 import { approvalOf } from './resume.ts';
 
@@ -13,6 +15,10 @@ type DeliveryEvent =
   | 'accepted'
   | 'rejected'
   | 'applied'
+  | 'pull-requested'
+  | 'sending'
+  | 'landed'
+  | 'not-landed'
   | 'approved'
   | 'resumed'
   | 'ci-seen'
@@ -20,16 +26,34 @@ type DeliveryEvent =
   | 'pull-ended';
 
 export const DELIVERY_REDUCER: Reducer<DeliveryState, DeliveryEvent> = {
-  'call-started': (_, { role }) => (role === 'verify' ? {} : { proposals: [], actionPlan: undefined }),
+  // A landing's rebase leaves the run's own actions as they were.
+  'call-started': (_, { role }, state) =>
+    role === 'verify' || state.rebase.current?.by === 'landing' ? {} : { proposals: [], actionPlan: undefined },
   reported: (_, { report }) => ({ report }),
   proposed: (_, { proposals }) => ({ proposals }),
-  'agenda-set': (_, { commit, actions }) => ({ actionPlan: { commit, actions, approved: false } }),
+  'agenda-set': ({ pullRequestedFor }, { commit, actions }, state) => ({
+    actionPlan: { commit, actions, approved: pullRequestedFor === commit || isApprovalKept(state, commit) },
+  }),
   'action-started': (delivery, { key }) => withAction(delivery, key, { status: 'started' }),
-  'action-ended': (delivery, { key, effect }) => withAction(delivery, key, { note: undefined, ...effect }),
+  'action-ended': (delivery, { key, effect }) =>
+    withAction(delivery, key, { note: undefined, needsRebase: undefined, ...effect }),
 
   accepted: () => ({ opinion: 'accepted', rejectionReason: undefined }),
   rejected: (_, { reason }) => ({ opinion: 'rejected', rejectionReason: reason }),
-  applied: ({ opinion }) => ({ opinion: opinion ?? 'accepted' }),
+  applied: ({ opinion }, { commit }) => ({ applied: commit, opinion: opinion ?? 'accepted' }),
+  'pull-requested': (_delivery, _event, state) => ({
+    pullRequestedFor: bestOf(state).commit,
+    proposals: [],
+    actionPlan: undefined,
+  }),
+  sending: (delivery, { sent }) => ({ sent: [...delivery.sent, sent] }),
+  landed: ({ opinion }, { branch, work, commit }, state) => ({
+    landed: { branch, work, commit },
+    notLanded: undefined,
+    // A run that has not ended is pushing by itself, and no person has decided anything.
+    opinion: endingOf(state) ? (opinion ?? 'accepted') : opinion,
+  }),
+  'not-landed': (_, { reason }) => ({ notLanded: reason }),
   approved: ({ actionPlan }, { commit }, state) => {
     if (approvalOf(state, commit)?.of !== 'work') return {};
     return {
@@ -38,7 +62,12 @@ export const DELIVERY_REDUCER: Reducer<DeliveryState, DeliveryEvent> = {
     };
   },
   // A note asks for a new report.
-  resumed: (_, { note }) => ({ opinion: undefined, rejectionReason: undefined, ...(note && { report: undefined }) }),
+  resumed: (_, { note, revises }) => ({
+    opinion: undefined,
+    rejectionReason: undefined,
+    ...(note && { report: undefined }),
+    ...(revises && { actionPlan: undefined, notLanded: undefined, ci: undefined }),
+  }),
 
   'ci-seen': (_, { state }) => ({ ci: state }),
   told: (_, { endedAt }) => ({ commentedOn: endedAt }),

@@ -60,6 +60,23 @@ export function workAfterUnprotect({ checkpoints, facts }: WorkState, globs: rea
   };
 }
 
+/** A revision adds to the goal, so no earlier work counts as proven, and no earlier verdict holds. */
+export function withoutProof(work: WorkState): WorkState {
+  const unproven = ({ judgement, ...checkpoint }: Checkpoint): Checkpoint => ({
+    ...checkpoint,
+    judgement: judgement && { ...judgement, proven: false },
+  });
+  const unverified = ({ waived, verdict: _, ...facts }: TreeFacts): TreeFacts => ({
+    ...facts,
+    waived: waived?.filter((kind) => kind !== 'verifier'),
+  });
+  return {
+    ...work,
+    checkpoints: work.checkpoints.map(unproven),
+    facts: Object.fromEntries(Object.entries(work.facts).map(([tree, facts]) => [tree, unverified(facts)])),
+  };
+}
+
 type Approved = { of: 'plan' } | { of: 'work'; checkpoint: Checkpoint; reasons: ApprovalReason[] };
 
 /** What an approval of `commit` accepts. Undefined if the run is not waiting for one of that commit. */

@@ -1,9 +1,12 @@
+import type { ActionPermission } from '../../journal/action.ts';
 import type { RunSpec } from '../../journal/state.ts';
+import { withSearchEnded } from '../../metrics/open-ended.ts';
 import { isInside } from '../../shared/paths.ts';
+import { isFinished } from '../command-conditions.ts';
 import type { Reducer } from './reducer.ts';
 import { union } from './reducer.ts';
 
-type SpecEvent = 'seated' | 'moved' | 'setup-found' | 'confirmed' | 'resumed' | 'ended';
+type SpecEvent = 'seated' | 'moved' | 'setup-found' | 'confirmed' | 'resumed' | 'pull-requested' | 'ended';
 
 export const SPEC_REDUCER: Reducer<RunSpec, SpecEvent> = {
   seated: (_, { accounts }) => ({ accounts }),
@@ -14,9 +17,17 @@ export const SPEC_REDUCER: Reducer<RunSpec, SpecEvent> = {
   },
   'setup-found': ({ goal }, { command }) => ({ goal: { ...goal, setup: command } }),
   confirmed: ({ goal }, { knownRed }) => ({ goal: { ...goal, knownRed: union(goal.knownRed, knownRed) } }),
-  resumed: ({ goal }, { budget, env, unprotect = [] }) => ({
+  'pull-requested': ({ goal, assignment }, { branch }) => {
+    const notify = assignment?.permits.filter(({ kind }) => kind === 'notify') ?? [];
+    const permits: ActionPermission[] = [{ kind: 'open-pr', max: 1, draft: false }, ...notify];
+    return {
+      goal: withSearchEnded(goal),
+      assignment: { job: 'edit', level: 'auto', items: [], brief: goal.text, ...assignment, branch, permits },
+    };
+  },
+  resumed: ({ goal }, { budget, env, unprotect = [], revises }, state) => ({
     goal: {
-      ...goal,
+      ...(revises && isFinished(state) ? withSearchEnded(goal) : goal),
       ...(env && { env: union(goal.env ?? [], env) }),
       unprotect: union(goal.unprotect, unprotect),
       budget: { ...goal.budget, ...budget },

@@ -11,6 +11,8 @@ export function nextStatus(state: RunState, entry: JournalEntry): RunStatus {
       const reason = `A person has taken it over, in ${entry.worktree}. To hand it back: pawl resume ${state.id}`;
       return { kind: 'handed-over', ending: { outcome: 'needs-human', reason } };
     }
+    case 'pull-requested':
+      return { kind: 'running' };
     case 'approved':
       return approvalOf(state, entry.commit) ? { kind: 'running' } : status;
     default:
@@ -23,7 +25,8 @@ function whileActive(status: Extract<RunStatus, { kind: 'queued' | 'running' }>,
   const { open } = status;
   switch (entry.type) {
     case 'queued':
-      return { kind: 'queued', open };
+      return { kind: 'queued', open, reason: entry.reason };
+    case 'dequeued':
     case 'seated':
     case 'resumed':
     case 'stop-requested':

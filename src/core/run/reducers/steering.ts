@@ -1,6 +1,8 @@
 import { isEditingRole } from '../../journal/agent.ts';
 import { isFromChild } from '../../journal/checkpoint.ts';
+import { bestOf } from '../../journal/selectors.ts';
 import type { RunState, SteeringState } from '../../journal/state.ts';
+import { isFinished } from '../command-conditions.ts';
 import type { Reducer } from './reducer.ts';
 import { approvalOf, resumeKind } from './resume.ts';
 
@@ -38,8 +40,9 @@ export const STEERING_REDUCER: Reducer<SteeringState, SteeringEvent> = {
   ended: () => ({ stop: undefined }),
 
   climbed: (_steering, _event, state) => newAttempt(state),
-  resumed: ({ notes }, { note }, state) => ({
+  resumed: ({ notes }, { note, revises }, state) => ({
     stop: undefined,
+    ...(revises && { revision: nextRevision(state), ...newAttempt(state) }),
     ...(note && { notes: [...notes, note], notePending: true }),
     ...(resumeKind(state) === 'new-attempt' && newAttempt(state)),
   }),
@@ -49,4 +52,17 @@ export const STEERING_REDUCER: Reducer<SteeringState, SteeringEvent> = {
 
 function newAttempt({ work, agents }: RunState): Partial<SteeringState> {
   return { attemptStart: { checkpoint: work.checkpoints.length, call: agents.calls.length } };
+}
+
+function nextRevision(state: RunState): SteeringState['revision'] {
+  const { notes, revision } = state.steering;
+  const { base } = state.spec.origin;
+  const earlier = revision?.base === base ? revision.metCommit : undefined;
+  return {
+    number: (revision?.number ?? 0) + 1,
+    note: notes.length,
+    call: state.agents.calls.length,
+    base,
+    metCommit: isFinished(state) ? bestOf(state).commit : earlier,
+  };
 }

@@ -2,11 +2,12 @@ import { isEditingRole } from '../../journal/agent.ts';
 import type { Checkpoint, Ranking } from '../../journal/checkpoint.ts';
 import { becomesBest } from '../../journal/checkpoint.ts';
 import type { Plan } from '../../journal/child.ts';
+import { EXIT_CODES } from '../../journal/ending.ts';
 import type { TreeFacts } from '../../journal/facts.ts';
 import type { WorkState } from '../../journal/state.ts';
 import type { Reducer } from './reducer.ts';
 import { union } from './reducer.ts';
-import { withoutBaseline, workAfterApproval, workAfterResume, workAfterUnprotect } from './resume.ts';
+import { withoutBaseline, withoutProof, workAfterApproval, workAfterResume, workAfterUnprotect } from './resume.ts';
 
 type WorkEvent =
   | 'warned'
@@ -45,13 +46,18 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
   planned: (work, { plan }) => awaitingStartUp(work, plan),
   'call-started': (_, { role }) => ({ unsaved: isEditingRole(role) ? 'agent' : undefined }),
   'handed-over': () => ({ unsaved: 'person' }),
-  ended: () => ({ lease: undefined }),
+  ended: ({ checkpoints }, { ending }) => ({
+    lease: undefined,
+    ...(EXIT_CODES[ending.outcome] === 0 && { finishedAt: checkpoints.length }),
+  }),
 
   checkpointed: (work, { checkpoint }, state) => ({
     checkpoints: [...work.checkpoints, checkpoint],
     unsaved: undefined,
     // Work that was not saved yet is newer than the turn that would come back.
     unprotected: undefined,
+    // However the rebased work ranks, the run must not roll back to a base without it.
+    ...(checkpoint.by === 'rebase' && { best: work.checkpoints.length }),
     // Passed features are the best work from here on, even if the run ends before its own checks have run on them.
     ...(checkpoint.by === 'features' && {
       best: work.checkpoints.length,
@@ -106,7 +112,8 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
 
   resumed: (_, event, state) => {
     const work = { ...state.work, setupFailure: undefined, ...workAfterResume(state, event) };
-    return { ...work, ...workAfterUnprotect(work, event.unprotect ?? []) };
+    const revised = event.revises ? withoutProof(work) : work;
+    return { ...revised, ...workAfterUnprotect(revised, event.unprotect ?? []) };
   },
   approved: (_, { commit }, state) => workAfterApproval(state, commit),
 };

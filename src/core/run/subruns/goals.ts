@@ -1,6 +1,7 @@
 // The goal that each kind of child gets, and the result that its parent gets back.
 
 import { passes } from '../../checks/result.ts';
+import { commitMessageOf } from '../../git/message.ts';
 import type { Budget, Check, Goal } from '../../goal/goal.ts';
 import type { Snapshot } from '../../journal/checkpoint.ts';
 import type { ChildResult, ParentLink } from '../../journal/child.ts';
@@ -172,6 +173,7 @@ export function resultAsChild(state: RunState): ChildResult {
     files: work.changes.length,
     lines: work.changes.reduce((sum, { added, removed }) => sum + added + removed, 0),
     said: summary ?? lastTurnCall(state)?.summary,
+    message: parent?.kind === 'candidate' ? commitMessageOf(state) : undefined,
     question: openQuestion(state) ?? winner?.result?.question,
     greenBefore: parent?.kind === 'feature' && baseline?.[0] && passes(baseline[0]),
     spend: spendByAgent(state),

@@ -4,8 +4,8 @@
 import { assess } from '../../checks/assessment.ts';
 import { type CheckResult, type Failure, resultFor } from '../../checks/result.ts';
 import type { Check } from '../../goal/goal.ts';
+import type { CheckScripts } from '../../journal/check-scripts.ts';
 import type { ChangeRefusal, Checkpoint, Snapshot } from '../../journal/checkpoint.ts';
-import type { CheckScripts } from '../../journal/events.ts';
 import { factsOf, headOf, resultsOf, scoreContextOf } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';

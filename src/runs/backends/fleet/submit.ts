@@ -5,6 +5,7 @@ import { readFleetSettings } from '../../../config/fleet.ts';
 import { endingOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { branchTip } from '../../../core/proof/held-back.ts';
+import { ownCommitsOf } from '../../../core/run/delivery.ts';
 import { missingOnWorker } from '../../../core/run/failover.ts';
 import { apply } from '../../../core/run/fold.ts';
 import { errorMessage, OutsideError } from '../../../core/shared/errors.ts';
@@ -68,7 +69,7 @@ async function follow(host: Host, from: RunState, position: number, watcher: Wat
   let read = position;
   let stopping = false;
   while (!endingOf(state)) {
-    if (signal?.aborted && (watcher.suspends || watcher.hasLeft?.())) return state;
+    if ((signal?.aborted && watcher.suspends) || watcher.hasLeft?.()) return state;
     if (signal?.aborted && !stopping)
       await watcher.stop?.(state.id).catch((error) => Promise.reject(notStopped(error, state.id)));
     stopping = signal?.aborted ?? false;
@@ -95,14 +96,9 @@ function notStopped(error: unknown, id: string): OutsideError {
 /** Makes the run's branch in the user's checkout, as a run on this machine would have. */
 async function collect(host: Host, state: RunState): Promise<void> {
   const { commit, changes } = branchTip(state);
-  if (changes.length === 0 || !(await usersCheckout(host, state))) return;
+  if (changes.length === 0 || state.rebase.current || !(await usersCheckout(host, state))) return;
   const repository = withHeldCommits(await openFleetRepository(host, state, [commit], host.env), host, state);
   if (isHeld(repository, commit)) await copyCommit(repository, commit);
   await keepCommit(repository, state.id, commit);
-  await deliverBranch(
-    repository,
-    state.spec.branch,
-    commit,
-    state.work.checkpoints.map((each) => each.commit),
-  );
+  await deliverBranch(repository, state.spec.branch, commit, ownCommitsOf(state));
 }

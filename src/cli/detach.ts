@@ -1,0 +1,26 @@
+// `--detach`: another process drives the run, and this one prints it as it stands.
+
+import type { RunState } from '../core/journal/state.ts';
+import type { Host } from '../runs/host.ts';
+import { withHost } from '../runs/host.ts';
+import type { DetachedTask } from '../runs/lifecycle/detach.ts';
+import { startDetached } from '../runs/lifecycle/detach.ts';
+import { readRun } from '../runs/queries/runs.ts';
+import type { CommandOptions } from './flags.ts';
+import { styleFor } from './output.ts';
+import { warningLine } from './view/live/progress.ts';
+import { headerLines } from './view/run/goal.ts';
+import { printRunResult } from './watch.ts';
+
+export async function detach(host: Host, task: DetachedTask): Promise<RunState> {
+  return (await readRun(host, await startDetached(process.env, task))).state;
+}
+
+export async function detachAndPrint(options: CommandOptions, task: DetachedTask): Promise<void> {
+  const state = await withHost(process.env, (host) => detach(host, task));
+  const style = styleFor(process.stderr);
+  const header = [...headerLines(state, style), ...state.work.warnings.map((text) => warningLine(text, style))];
+  process.stderr.write(`${header.join('\n')}\n`);
+  printRunResult(options, state);
+  process.exitCode = 0;
+}

@@ -1,0 +1,18 @@
+import { Hono } from 'hono';
+import { table } from '../../config/parse/table.ts';
+import { listOf, text, yesOrNo } from '../../config/parse/values.ts';
+import { startDetached } from '../../runs/lifecycle/detach.ts';
+import { findRun } from '../../runs/queries/runs.ts';
+import { parseBody } from './input.ts';
+import type { Api, Services } from './services.ts';
+
+const INPUT = table({ ids: listOf(text('the id of a run')), onto: text('a branch'), push: yesOrNo() });
+
+/** A landing is a run, so `/api/runs/ID` shows how it goes on. */
+export function landingRoutes({ project }: Services): Hono<Api> {
+  return new Hono<Api>().post('/', async (http) => {
+    const { ids = [], ...options } = await parseBody(http, INPUT);
+    const id = await startDetached(project.env, { kind: 'land', cwd: project.place.checkout, ids, ...options });
+    return http.json(await findRun(project, id), 202);
+  });
+}

@@ -1,0 +1,243 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { idsOf, KEEP_BOTH, landingProject } from '../support/landing.ts';
+import { expectBadInput, expectOutcome, QUICK, until } from '../support/project.ts';
+
+test('runs that do not collide land in one run of their suite, once, and gc then clears their branches', async () => {
+  const p = landingProject();
+  const runs = await Promise.all(['a', 'b', 'c'].map((name) => p.alone(name)));
+  const kept = await p.alone('kept');
+  const before = p.suiteRuns();
+  const first = await p.land(...runs);
+  expect([first.code, idsOf(first.landed), first.failed]).toEqual([0, idsOf(runs), []]);
+  expect([p.suiteRuns() - before, p.subjects().slice(0, 4), p.read('b.txt')]).toEqual([
+    1,
+    ['Add c', 'Add b', 'Add a', 'sample'],
+    'b\n',
+  ]);
+
+  const again = await p.land(...runs);
+  expect([again.landed, p.suiteRuns() - before, p.git('rev-parse', 'main')]).toEqual([
+    first.landed,
+    1,
+    first.landed[2].commit,
+  ]);
+  const listed = await p.json(['runs']);
+  expect(listed.map(({ landed }) => landed?.branch)).toEqual([undefined, 'main', 'main', 'main']);
+
+  p.git('worktree', 'add', '-q', path.join(p.root, 'in-use'), runs[0].branch);
+  expect((await p.json(['gc'])).branches.sort()).toEqual([runs[1].branch, runs[2].branch].sort());
+  expect(p.git('branch', '--list', '--format=%(refname:short)', 'pawl/*').split('\n').sort()).toEqual(
+    [runs[0].branch, kept.branch].sort(),
+  );
+});
+
+test('a run that was proven on the tip lands as its very commit, with no further check', async () => {
+  const p = landingProject();
+  const run = await p.alone('a');
+  const before = p.suiteRuns();
+  expect([(await p.land(run)).landed, p.suiteRuns()]).toEqual([[{ id: run.id, commit: run.commit }], before]);
+});
+
+test('a resolution goes through the verifier, and must keep what has just landed and leave no marker', async () => {
+  const p = landingProject();
+  const verifier = p.agent('approve');
+  const apple = await p.listed('apple');
+  const later = `case $CALL in 2) sed -i '/^[<>]\\{7\\}/d' list.txt;; 3) printf 'start\\npear\\n' > list.txt;; *) echo apple >> list.txt;; esac`;
+  const pear = await p.listed('pear', later, '--verifier', verifier.spec);
+  expect((await p.land(apple, pear)).failed).toEqual([]);
+  expect([p.read('list.txt'), pear.agent.calls(), verifier.calls()]).toEqual(['start\npear\napple\n', 4, 2]);
+  expect(pear.agent.prompt(2)).toMatch(/conflict markers.*`list.txt`/);
+  expect(pear.agent.prompt(3)).toContain('The conflicts in list.txt are not resolved');
+  expect(pear.agent.prompt(4)).toContain('grep -qx apple list.txt');
+});
+
+test('a run whose agent cannot resolve within its budget is set aside as it was, and the rest land', async () => {
+  const p = landingProject();
+  const [apple, pear, other] = await Promise.all([
+    p.listed('apple'),
+    p.listed('pear', `((CALL > 3)) && ${KEEP_BOTH}; ((CALL == 3)) && echo more > more.txt; true`, '--max-turns', '2'),
+    p.alone('other'),
+  ]);
+  const { code, landed, failed } = await p.land(apple, pear, other);
+  expect([code, idsOf(landed), pear.agent.calls()]).toEqual([1, idsOf([apple, other]), 2]);
+  expect(failed).toEqual([
+    { id: pear.id, reason: expect.stringMatching(/conflicts with main in list.txt.*turns ran out/) },
+  ]);
+  expect(await p.json(['show', pear.id])).toMatchObject({
+    outcome: 'met',
+    base: pear.base,
+    commit: pear.commit,
+    branch: pear.branch,
+    notLanded: failed[0].reason,
+  });
+  expect(p.git('rev-parse', pear.branch)).toBe(pear.commit);
+
+  expectOutcome(await p.json(['revise', pear.id, 'Keep both lines']), 'met');
+  expect([(await p.land(pear)).failed, p.read('list.txt')]).toEqual([[], 'start\napple\npear\n']);
+});
+
+test('bisecting finds the run that fails only with another, and only its agent is called', async () => {
+  const p = landingProject();
+  const runs = await Promise.all([p.renames(), p.alone('a'), p.uses(), p.alone('b')]);
+  const { failed, landed } = await p.land(...runs);
+  expect([failed, idsOf(landed), p.read('uses/old')]).toEqual([[], idsOf(runs), 'old2\n']);
+  expect(runs.map(({ agent }) => agent.calls())).toEqual([1, 1, 2, 1]);
+  expect(runs[2].agent.prompt(2)).toContain('old is not defined');
+});
+
+test('no agent is paid for a branch that fails by itself', async () => {
+  const p = landingProject();
+  const run = await p.alone('a');
+  p.commit({ 'uses/theirs': 'missing\n' });
+  const tip = p.git('rev-parse', 'main');
+  expect((await p.land(run)).failed[0].reason).toMatch(/main fails without this change too/);
+  expect([run.agent.calls(), p.git('rev-parse', 'main')]).toEqual([1, tip]);
+});
+
+test('a known-red test that another run has fixed may not fail again', async () => {
+  const p = landingProject();
+  const fixes = await p.quick(p.agent('fix add mul'), '--known-red', 'neg works');
+  const spoils = await p.goal(
+    p.agent('((CALL == 1)) && fix neg && echo "// 777" > src/extra.js; true'),
+    '--known-red',
+    'mul works',
+    '--known-red',
+    'add works',
+    '--max-turns',
+    '2',
+    '--check',
+    `${QUICK.replace('src/$f.js', 'src/$f.js $([ $f = mul ] && ls src/extra.js 2>/dev/null)')}`,
+  );
+  expectOutcome(spoils, 'met');
+  expect((await p.land(fixes)).failed).toEqual([]);
+  expect((await p.land(spoils)).failed).toEqual([
+    { id: spoils.id, reason: expect.stringContaining('fails "mul works"') },
+  ]);
+});
+
+test('a holdout of one run holds against the others, and no agent sees it', async () => {
+  const p = landingProject();
+  const guarded = await p.alone('a', '--holdout', '! test -e b.txt # secret words');
+  const other = await p.alone('b', '--max-turns', '2');
+  const { landed, failed } = await p.land(guarded, other);
+  expect([idsOf(landed), idsOf(failed)]).toEqual([[guarded.id], [other.id]]);
+  expect(other.agent.prompt(2)).toContain('A hidden check failed');
+  expect(other.agent.prompt(2)).not.toContain('secret words');
+});
+
+test('uncommitted work stays, whether it was there before or came while the checks ran', async () => {
+  const p = landingProject({ '.gitignore': 'ignored.txt\n' });
+  const runs = await Promise.all([p.listed('apple'), p.alone('a'), p.alone('late'), p.alone('b')]);
+  const mine = { 'list.txt': 'mine\n', 'a.txt': 'mine\n', 'README.md': 'staged\n' };
+  p.write(mine);
+  p.git('add', 'README.md');
+  p.hold();
+  const landing = p.land(...runs);
+  await until(() => p.note('in'), 'the checks');
+  p.write({ 'late.txt': 'mine\n' });
+  p.release();
+  const { landed, failed } = await landing;
+  expect([idsOf(landed), failed.map(({ reason }) => /uncommitted work in (\S+)\. /.exec(reason)?.[1])]).toEqual([
+    [runs[3].id],
+    ['list.txt', 'a.txt', 'late.txt'],
+  ]);
+  expect(p.git('status', '--porcelain').split('\n')).toEqual([
+    'M  README.md',
+    ' M list.txt',
+    '?? a.txt',
+    '?? late.txt',
+  ]);
+  expect([p.read('late.txt'), p.read('list.txt')]).toEqual(['mine\n', 'mine\n']);
+});
+
+test('what was uncommitted when a run started does not land, and no agent is paid to write it again', async () => {
+  const p = landingProject();
+  p.write({ 'defs/draft': 'mine\n' });
+  const [alone, dependent] = await Promise.all([p.alone('a'), p.uses('draft')]);
+  const { landed, failed } = await p.land(alone, dependent);
+  expect([idsOf(landed), p.git('status', '--porcelain'), dependent.agent.calls()]).toEqual([
+    [alone.id],
+    '?? defs/draft',
+    1,
+  ]);
+  expect(failed[0].reason).toContain('builds on work that was uncommitted');
+});
+
+test('a commit that comes while the checks run is kept, and two landings at once land each run once', async () => {
+  const p = landingProject();
+  const runs = await Promise.all([p.alone('a'), p.alone('b')]);
+  p.hold();
+  const landings = [p.land(...runs), p.land(...runs)];
+  await until(() => p.note('in'), 'the checks');
+  p.commit({ 'theirs.txt': 'x\n' });
+  p.release();
+  const [first, second] = await Promise.all(landings);
+  expect([first.failed, second.landed]).toEqual([[], first.landed]);
+  expect(p.subjects()).toEqual(['Add b', 'Add a', 'sample', 'sample', 'sample']);
+});
+
+test('--push builds on origin’s newer commit, pushes what landed before, and leaves a branch that origin refuses', async () => {
+  const p = landingProject();
+  p.origin('guarded');
+  const [a, b, c] = await Promise.all(['a', 'b', 'c'].map((name) => p.alone(name)));
+  const theirs = p.pushOther('main');
+  expect((await p.land(a, '--push')).failed).toEqual([]);
+  expect([p.tip('main^'), p.git('rev-parse', 'main')]).toEqual([theirs, p.tip('main')]);
+
+  const { landed } = await p.land(b);
+  expect([(await p.land(b, '--push')).landed, p.tip('main')]).toEqual([landed, landed[0].commit]);
+
+  p.git('branch', 'guarded', a.base);
+  fs.writeFileSync(path.join(p.bare, 'hooks/pre-receive'), '#!/bin/sh\necho protected; exit 1\n', { mode: 0o755 });
+  expect((await p.land(c, '--push', '--onto', 'guarded')).failed[0].reason).toMatch(/protected.*pawl pr/);
+  expect(p.git('rev-parse', 'guarded')).toBe(a.base);
+  expect([(await p.land(c, '--onto', 'guarded')).failed, p.git('rev-parse', 'guarded')]).toEqual([[], c.commit]);
+
+  p.pushOther('main');
+  p.commit({ 'local.txt': 'x\n' });
+  expect((await p.land(c, '--push')).error.message).toContain('Pull first');
+});
+
+test('a file that one side deleted is not decided by git', async () => {
+  const p = landingProject();
+  const runs = await Promise.all([
+    p.listed('idle', 'true', '--max-turns', '2'),
+    p.met('b', 'test -e b.txt', 'echo b | tee b.txt >> list.txt', 'rm list.txt'),
+  ]);
+  p.git('rm', '-q', 'list.txt');
+  p.commit();
+  const { landed, failed } = await p.land(...runs);
+  expect([idsOf(failed), idsOf(landed), p.git('ls-files', 'list.txt')]).toEqual([[runs[0].id], [runs[1].id], '']);
+  expect(runs[1].agent.prompt(2)).toMatch(/no markers.*modify\/delete/s);
+});
+
+test('an agent’s question about a conflict waits for a person, and rejecting it brings the met work back', async () => {
+  const p = landingProject();
+  const [apple, pear] = await Promise.all([
+    p.listed('apple'),
+    p.listed('pear', `if ((CALL < 4)); then answer '{"blocked":"Which first?"}'; else ${KEEP_BOTH}; fi`),
+  ]);
+  expect((await p.land(apple, pear)).failed[0].reason).toContain('Which first?');
+  expect(await p.json(['reject', pear.id])).toMatchObject({ outcome: 'met', commit: pear.commit });
+  await p.land(pear);
+  expect(await p.json(['resume', pear.id, '--note', 'Apple'])).toMatchObject({ outcome: 'met', branch: pear.branch });
+  expect([(await p.land(pear)).failed, pear.agent.calls()]).toEqual([[], 4]);
+});
+
+test('bad input lands nothing, and a run that is not met is named with the reason', async () => {
+  const p = landingProject();
+  const [met, unmet] = await Promise.all([p.alone('a'), p.quick(p.agent('fix add'), '--max-turns', '1')]);
+  expectBadInput(await p.land(met, 'zzzz'), 'There is no run "zzzz"');
+  expectBadInput(await p.land(met, '--onto', 'nowhere'), 'There is no branch nowhere');
+  expectBadInput(await p.land(met, '--push'), 'needs the remote "origin"');
+  expect(p.git('rev-parse', 'main')).toBe(met.base);
+  const { code, landed, failed, id } = await p.land(unmet, met);
+  expect([code, idsOf(landed), failed[0].reason]).toEqual([
+    1,
+    [met.id],
+    expect.stringContaining('ended as over-budget'),
+  ]);
+  expectBadInput(await p.json(['resume', id]), 'is a landing');
+});
