@@ -11,6 +11,7 @@ import { fleetTurn } from './fleet/turn.ts';
 import { help } from './help.ts';
 import { history } from './history/index.ts';
 import { insights } from './insights.ts';
+import { landing } from './landing/index.ts';
 import { largeRepository } from './large-repository.ts';
 import { longPlan } from './long-plan.ts';
 import { longRun } from './long-run.ts';
@@ -32,6 +33,7 @@ const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
   ['memory', memory],
   ['simulation', simulation],
   ['noise', noise],
+  ['landing', landing],
   ['idle-loops', idleLoops],
   ['crowd', crowd],
   ['webhook', webhook],

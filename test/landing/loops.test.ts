@@ -78,13 +78,13 @@ test('--until-empty works off a queue, each item on a new branch under a safe na
     branch: 'main',
     branches: ['main'],
     checks: ['./suite.sh'],
-    actions: [{ push: { branch: 'fix/{{ item.id }}' } }],
+    actions: [{ push: { branch: 'fix/{{ item.id }}' } }, { command: `cat >> ${p.notes}/filed` }],
   };
   p.loop('queue', p.fixer(p.agent('touch fix.txt $NOTES/built/$CALL'), { command: `NOTES=${p.notes}; ${next}` }, keys));
   const { runs } = await p.json(['fire', 'queue', '--until-empty']);
   const branches = p.git('--git-dir', p.bare, 'branch', '--format=%(refname:short)', '--no-merged', 'main').split('\n');
   expect(branches).toEqual(['fix/A-b-1-lock', `fix/taken-${runs[1].id}`]);
-  expect(p.tip('main')).toBe(runs[0].base);
+  expect([p.tip('main'), JSON.parse(p.note('filed').split('\n')[1]).branch]).toEqual([runs[0].base, branches[1]]);
 
   p.loop('daily', { agent: p.agent('true') }, 'Look.');
   expectBadInput(await p.pawl(['fire', 'daily', '--until-empty']), 'has no source');

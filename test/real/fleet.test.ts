@@ -272,3 +272,24 @@ test('a run that no worker can fetch ends with the reason, and goes on once they
   fs.renameSync(`${p.bare}.away`, p.bare);
   expectOutcome(await p.json(['resume', id]), 'met');
 });
+
+test('a revision and a conflict go to a worker that has never seen the run, and the work lands here', async () => {
+  const p = await fleetProject();
+  const first = await p.worker('a');
+  const script = (word) =>
+    `if grep -q '^<<<<<<<' README.md; then sed -i '/^[<=>]\\{7\\}/d' README.md; else echo ${word}$CALL >> README.md; fi`;
+  const runs = [];
+  for (const word of ['apple', 'pear'])
+    runs.push(await p.goal(p.agent(script(word)), '--fleet', '--check', `grep -q ${word}2 README.md`));
+  await until(() => p.refs().length === 2, 'all but the results to go from origin');
+  first.child.kill();
+  await first.done;
+  await p.worker('b');
+  expectOutcome(await p.json(['revise', runs[0].id, 'One more']), 'met');
+  expect((await p.json(['land', ...runs.map(({ id }) => id), '--push'])).failed).toEqual([]);
+  expect(p.at(p.tip('main'), 'README.md')).toBe('sample\napple1\napple2\napple3\npear1\npear2');
+  expect(await p.json(['show', runs[1].id])).toMatchObject({
+    fleet: { worker: 'b' },
+    landed: { commit: p.tip('main') },
+  });
+});

@@ -33,6 +33,7 @@ async function runCommand(context: ActionContext<'command'>, line: string): Prom
   const { action, assignment, state, repository, log } = context;
   const { key, kind, target, title, body, values } = action;
   const inputFile = path.join(context.scratch, 'action.json');
+  const pushed = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit);
   const input = {
     key,
     kind,
@@ -43,6 +44,7 @@ async function runCommand(context: ActionContext<'command'>, line: string): Prom
     run: state.id,
     item: assignment.items.find(({ id }) => id === target),
     ...(assignment.job === 'edit' && { base: state.spec.origin.base, commit: state.delivery.actionPlan?.commit }),
+    ...(pushed && { branch: pushed.newBranch ?? pushed.branch, commit: pushed.commit }),
   };
   fs.writeFileSync(inputFile, `${JSON.stringify(input)}\n`);
   const env = { ...withoutGitLocation(repository.env), PAWL_ACTION_KEY: key };
