@@ -40,5 +40,7 @@ test('the commands that drive runs pass --unconfined on as a variable, and only 
     await run([...line, '--unconfined']);
     if (process.env.PAWL_UNCONFINED === '1') passing.push(name);
   }
-  expect(passing.join(', ')).toBe('resume, approve, fire, tick, serve, eval run, tune, worker, demo, audit');
+  expect(passing.join(', ')).toBe(
+    'resume, approve, revise, land, pr, fire, tick, serve, eval run, tune, worker, demo, audit',
+  );
 });

@@ -12,6 +12,7 @@ import { suggestCheck } from '../../../src/config/goal/suggest-check.ts';
 import { jsonSchemas } from '../../../src/config/json-schemas.ts';
 import { loopSchema } from '../../../src/config/loop/schema.ts';
 import { parsePlanFile } from '../../../src/config/plan-file.ts';
+import { userSettingsSchema } from '../../../src/config/user-settings-file.ts';
 import { readPlan } from '../../../src/core/run/subruns/plan.ts';
 import { ROOT, tempFolder } from '../../support/project.ts';
 
@@ -114,6 +115,7 @@ test('flags override the goal file, which overrides the configuration', async ()
   const { keys } = await readLayers({
     checkout,
     cwd: checkout,
+    env: {},
     folder: '',
     file: 'goal.md',
     given: { budget: { turns: 3 } },
@@ -188,11 +190,8 @@ describe('the JSON Schema', () => {
   test.each(examples.filter((example) => !isPlan(example)))(
     'accepts the example in %s, and so does pawl',
     (_, keys) => {
-      const kind = /^# \.pawl\/config/.test(keys)
-        ? 'config'
-        : /^(on|source|actions|level):/m.test(keys)
-          ? 'loop'
-          : 'goal';
+      const signs = { config: /^# \.pawl\/config/, settings: /^# ~\/\.config/, loop: /^(on|source|actions|level):/m };
+      const kind = Object.keys(signs).find((name) => signs[name].test(keys)) ?? 'goal';
       const valid = new Ajv({ strict: false }).compile(onDisk(`${kind}.schema.json`));
       expect(valid(parse(keys)), JSON.stringify(valid.errors)).toBe(true);
       const file = path.join(tempFolder(), 'keys.yaml');
@@ -200,7 +199,7 @@ describe('the JSON Schema', () => {
       const taken = readKeyedFile(
         file,
         'keys.yaml',
-        { config: configSchema, loop: loopSchema, goal: goalSchema }[kind],
+        { config: configSchema, settings: userSettingsSchema, loop: loopSchema, goal: goalSchema }[kind],
       ).keys;
       expect(Object.keys(taken)).toEqual(expect.arrayContaining(Object.keys(parse(keys))));
     },

@@ -11,7 +11,7 @@ import { tempFolder } from '../../support/project.ts';
 async function read(file: string, content: unknown, given: object = { plan: true }) {
   const checkout = tempFolder();
   fs.writeFileSync(path.join(checkout, file), typeof content === 'string' ? content : JSON.stringify(content, null, 2));
-  const { keys, taskList } = await readLayers({ checkout, cwd: checkout, folder: '', file, given });
+  const { keys, taskList } = await readLayers({ checkout, cwd: checkout, env: {}, folder: '', file, given });
   return { ...taskList, text: keys.text, titles: taskList?.tasks.map(({ title }) => title) };
 }
 
