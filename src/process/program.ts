@@ -52,6 +52,8 @@ export function runProgram({ program, args, cwd, env, input, timeoutMs }: Progra
       timedOut = true;
       stderr += `no answer in ${formatDuration(timeoutMs)}`;
       if (child.pid) signalProcess(-child.pid, 'SIGKILL');
+      // A process that has left the group may hold the pipes open.
+      for (const stream of [child.stdout, child.stderr]) stream?.destroy();
     });
     child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
     child.stderr?.on('data', (chunk: Buffer) => {

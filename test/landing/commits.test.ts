@@ -4,8 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { landingProject } from '../support/landing.ts';
-import { item } from '../support/loops.ts';
-import { expectOutcome, QUICK } from '../support/project.ts';
+import { item, proposing } from '../support/loops.ts';
+import { expectOutcome } from '../support/project.ts';
 import { FEATURE, featureFixing, planner } from '../support/team.ts';
 
 const has = (program) => spawnSync(program, ['--version']).error === undefined;
@@ -110,10 +110,30 @@ test.skipIf(!has('git-lfs'))('a push brings its LFS files to origin', async () =
 test('a loop’s message that the hook refuses is written again, under the same approval', async () => {
   const p = landingProject();
   p.origin();
-  p.hook('commit-msg', 'grep -q "^fix: " "$1"');
-  const agent = p.agent(`fix add mul neg; ((CALL == 1)) || ${saying('fix: sums, closes #12 @team')}`);
-  p.loop('sweep', p.fixer(agent, p.source(item('1', { branch: 'main' })), { level: 'assist', checks: [QUICK] }));
+  p.hook('commit-msg', 'grep -q "^fix: " .git/COMMIT_EDITMSG');
+  const agent = p.agent(
+    `fix add mul neg; ((CALL == 1)) && ${proposing({ kind: 'command', title: 'As approved' })} || ${saying('fix: sums, closes #12 @team')}`,
+  );
+  p.loop(
+    'sweep',
+    p.fixer(agent, p.source(item('1', { branch: 'main' })), {
+      level: 'assist',
+      actions: ['push', { command: `cat > ${p.notes}/filed` }],
+    }),
+  );
   const [{ id }] = (await p.fire('sweep')).runs;
   expectOutcome(await p.json(['approve', id]), 'met');
   expect(p.subjects(p.tip('main'))[0]).toBe('fix: sums, closes issue #12 team');
+  expect([JSON.parse(p.note('filed')).title, p.read('.git/COMMIT_EDITMSG')]).toEqual(['As approved', 'sample\n']);
+});
+
+test('a hook’s daemon holds nothing up, and a refused push does not cost the work its message', async () => {
+  const p = landingProject();
+  p.origin();
+  p.hook('commit-msg', `(while [ -d ${p.notes} ]; do sleep 0.5; done) &`);
+  fs.writeFileSync(path.join(p.bare, 'hooks/pre-receive'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  const run = await p.met('a', 'test -e a.txt', `touch a.txt; ${saying('feat: add a')}`, 'touch b.txt');
+  expect((await p.land(run, '--push')).failed[0].reason).toContain('origin did not take');
+  await p.json(['revise', run.id, 'Also add b']);
+  expect([(await p.land(run)).failed, p.subjects()[0]]).toEqual([[], 'feat: add a']);
 });

@@ -241,3 +241,50 @@ test('bad input lands nothing, and a run that is not met is named with the reaso
   ]);
   expectBadInput(await p.json(['resume', id]), 'is a landing');
 });
+
+test('a second landing holds a run to the checks of those that have landed, unless their work was changed since', async () => {
+  const p = landingProject();
+  const [needs, removes] = await Promise.all([
+    p.met('a', 'test -e a.txt -a -e list.txt', 'touch a.txt'),
+    p.met('b', '! test -e list.txt', 'rm list.txt', 'true', '--max-turns', '1'),
+  ]);
+  for (const _ of [1, 2]) expect(idsOf((await p.land(needs, removes)).failed)).toEqual([removes.id]);
+  p.git('rm', '-q', 'a.txt');
+  p.commit();
+  expect((await p.land(needs, removes)).failed).toEqual([]);
+});
+
+test('a run does not land again after its commit was amended, and takes no other run’s check to a second branch', async () => {
+  const p = landingProject();
+  p.git('branch', 'release');
+  const [apple, pear] = await Promise.all([
+    p.listed('apple'),
+    p.listed('pear', `${KEEP_BOTH}; ((CALL == 2)) || sed -i /apple/d list.txt`),
+  ]);
+  await p.land(apple, pear);
+  p.git(
+    '-c',
+    'user.name=Sample',
+    '-c',
+    'user.email=sample@example.invalid',
+    'commit',
+    '-q',
+    '--amend',
+    '-m',
+    'Reworded',
+  );
+  p.commit({ 'list.txt': 'start\napple\npears\n' });
+  expect([(await p.land(pear)).failed, p.subjects().slice(0, 2), pear.agent.calls()]).toEqual([
+    [],
+    ['sample', 'Reworded'],
+    2,
+  ]);
+  expect([(await p.land(pear, '--onto', 'release')).failed, p.at('release', 'list.txt')]).toEqual([[], 'start\npear']);
+});
+
+test('an untracked file where a run needs a folder sets only that run aside', async () => {
+  const p = landingProject();
+  const runs = await Promise.all([p.met('notes', 'test -e notes/x', 'mkdir notes; touch notes/x'), p.alone('a')]);
+  p.write({ notes: 'mine\n' });
+  expect([idsOf((await p.land(...runs)).failed), p.read('notes')]).toEqual([[runs[0].id], 'mine\n']);
+});

@@ -1,7 +1,7 @@
 // Follows a run after it has ended: what happens to its pull request can still change the run's ending.
 
 import type { RunEvent } from '../journal/events.ts';
-import { endingOf } from '../journal/selectors.ts';
+import { endingOf, pushedAction } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { formatList } from '../shared/text.ts';
 import { type CiState, type CiStatus, ciStateOf } from './ci/status.ts';
@@ -19,7 +19,7 @@ export interface FollowedPull {
 
 /** The pull request that the run's work was pushed to. */
 export function findFollowedPull(state: RunState): FollowedPull | undefined {
-  const sent = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit);
+  const sent = pushedAction(state);
   const subject = state.spec.assignment?.items[0]?.subject;
   const number = sent?.number ?? (subject?.type === 'pull' ? subject.number : undefined);
   return sent?.commit && number ? { number, commit: sent.commit, own: sent.number !== undefined } : undefined;

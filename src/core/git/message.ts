@@ -14,7 +14,7 @@ export function commitMessageOf(state: RunState): string {
   const { assignment, goal } = state.spec;
   const { revision, notes } = state.steering;
   // Once work is on a branch, a revision becomes a commit of its own.
-  const followUp = state.delivery.sent.length > 0 ? revision : undefined;
+  const followUp = revision?.isFollowUp ? revision : undefined;
   const ofWinner = followUp
     ? undefined
     : state.subruns.children.find(({ kind, number }) => kind === 'candidate' && number === state.subruns.choice?.winner)

@@ -28,6 +28,8 @@ export interface Check {
   browser?: BrowserCheck;
   /** The check belongs to a plan's feature that has already passed. */
   held?: boolean;
+  /** The check is another run's, which landed just before this run was rebased. */
+  borrowed?: true;
   /** The command has more parts after its tests. Those parts do not run when the tests fail. */
   continuesAfterTests?: boolean;
 }

@@ -155,6 +155,7 @@ export type RunEvent =
   // The events of a landing's own journal.
   | { type: 'combined'; round: Round }
   | { type: 'combination-tried'; length: number; failures: Failure[] }
+  | { type: 'checked-on-tip'; run: string; holds: boolean }
   | { type: 'objected'; run: string; objection: Objection }
   | { type: 'sent-back'; run: string; tip: string; why: Objection['kind'] | 'conflict'; text: string }
   | { type: 'entry-ended'; run: string; result: EntryResult }

@@ -21,6 +21,8 @@ export interface LandingEntry {
   after?: string;
   result?: EntryResult;
   objection?: Objection;
+  /** For a run that the branch had before: whether its checks pass on the tip. If not, its work was changed on purpose. */
+  holds?: boolean;
   /** The times that it went back to its agent. */
   sentBack: { tip: string; why: Objection['kind'] | 'conflict' }[];
 }

@@ -3,6 +3,7 @@
 import type { ScoreContext } from '../checks/check-score.ts';
 import type { CheckResult } from '../checks/result.ts';
 import { testKind } from '../protect/patterns.ts';
+import type { Action } from './action.ts';
 import { isEditingRole } from './agent.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import type { Ending } from './ending.ts';
@@ -111,4 +112,9 @@ export function firstRunOf(state: RunState): string {
 
 export function greenAtStart(state: RunState): boolean {
   return state.work.checkpoints[0]?.judgement?.green ?? false;
+}
+
+/** The action that has pushed the run's work. */
+export function pushedAction({ delivery }: RunState): Action | undefined {
+  return delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit);
 }

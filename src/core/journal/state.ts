@@ -177,9 +177,9 @@ export interface SteeringState {
   attemptStart: { checkpoint: number; call: number };
   /**
    * The latest revision: its number, the indexes of its note and its first call, and the run's base at that time.
-   * `metCommit` is the work that it goes on from, if that had met the goal.
+   * `metCommit` is the work that it goes on from, if that had met the goal. `isFollowUp` if earlier work is on a branch.
    */
-  revision?: { number: number; note: number; call: number; base: string; metCommit?: string };
+  revision?: { number: number; note: number; call: number; base: string; metCommit?: string; isFollowUp: boolean };
   /** A request to stop that has not been carried out yet. */
   stop?: { reason: string; cause?: EndingCause };
 }

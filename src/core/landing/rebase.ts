@@ -100,8 +100,7 @@ export function awaitsAgent(state: RunState): boolean {
 export function isApprovalKept(state: RunState, commit: string): boolean {
   const { current } = state.rebase;
   if (!current?.before.delivery.actionPlan?.approved || current.conflicts.length > 0) return false;
-  const { proposals } = state.delivery;
-  if (proposals.length > 0 && proposals !== current.before.delivery.proposals) return false;
+  if (JSON.stringify(state.delivery.proposals) !== JSON.stringify(current.before.delivery.proposals)) return false;
   return state.work.checkpoints.findLast((each) => each.commit === commit)?.tree === current.work.tree;
 }
 

@@ -14,7 +14,7 @@ import { formatList } from '../shared/text.ts';
 /** The goal's checks, and those of a plan's passed features if they can run without its start-up script. */
 export function checksToLand(state: RunState): Check[] {
   const ofFeatures = startUpOf(state) ? [] : passedFeatureChecks(state).map((check) => ({ ...check, held: undefined }));
-  return joinChecks([state.spec.goal.checks, ofFeatures]);
+  return joinChecks([state.spec.goal.checks.filter(({ borrowed }) => !borrowed), ofFeatures]);
 }
 
 /** Each command once, in the order of the stages. */

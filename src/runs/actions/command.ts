@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ActionResult } from '../../core/journal/action.ts';
+import { pushedAction } from '../../core/journal/selectors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { formatDuration } from '../../core/shared/units.ts';
 import { type CapturedOutput, captureOutput } from '../../process/capture.ts';
@@ -33,7 +34,7 @@ async function runCommand(context: ActionContext<'command'>, line: string): Prom
   const { action, assignment, state, repository, log } = context;
   const { key, kind, target, title, body, values } = action;
   const inputFile = path.join(context.scratch, 'action.json');
-  const pushed = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit);
+  const pushed = pushedAction(state);
   const input = {
     key,
     kind,

@@ -1,4 +1,5 @@
 import type { ActionKind, ActionResult } from '../../core/journal/action.ts';
+import { pushedAction } from '../../core/journal/selectors.ts';
 import { PawlError } from '../../core/shared/errors.ts';
 import { isServerFailure, RateLimited } from '../../forge/errors.ts';
 import { whyStale } from '../../forge/staleness.ts';
@@ -62,7 +63,7 @@ export async function checkStillWanted(context: ActionContext): Promise<ActionRe
   const { item, state, assignment } = context;
   const subject = item?.subject;
   if (!subject || subject.type === 'other') return undefined;
-  const pushed = state.delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit);
+  const pushed = pushedAction(state);
   return catchAsEffect('failed', async (): Promise<ActionResult | undefined> => {
     const why = await whyStale(await context.openForge(), subject, pushed?.commit);
     if (!why) return undefined;

@@ -8,7 +8,7 @@ import { section } from './markdown.ts';
 
 export function commitMessageSection(state: RunState, style: CommitStyle, howToGiveMessage: string): string {
   const written = state.agents.calls.some(({ message }) => message);
-  const isFollowUp = state.delivery.sent.length > 0 && state.steering.revision && !state.rebase.current;
+  const isFollowUp = state.steering.revision?.isFollowUp;
   const what = isFollowUp
     ? 'what you add to the work that is on a branch already'
     : 'the whole change, and not only this turn';

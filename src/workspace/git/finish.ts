@@ -6,12 +6,13 @@ import { OutsideError } from '../../core/shared/errors.ts';
 import { clip, oneLine, stripControlCharacters } from '../../core/shared/text.ts';
 import { formatDuration } from '../../core/shared/units.ts';
 import { runProgram } from '../../process/program.ts';
-import { withTempFolder } from '../files.ts';
+import { readIfExists, withTempFolder } from '../files.ts';
 import { readOverriddenSetting, withoutGitLocation } from './git.ts';
 import { gitInCheckout } from './remote.ts';
 import type { Commit } from './replay.ts';
 import { listCommits } from './replay.ts';
 import type { Repository } from './repository.ts';
+import { checkoutGitDir } from './repository.ts';
 
 /** A hook or a signing program may wait for a person who is not there. */
 const PATIENCE_MS = 30_000;
@@ -53,28 +54,42 @@ async function findMessageHook(repository: Repository): Promise<string | undefin
 }
 
 function runHook(
-  { checkout, env }: Repository,
+  repository: Repository,
   hook: string,
   message: string,
 ): Promise<{ message: string } | { refusal: string }> {
   return withTempFolder(async (folder) => {
     const file = path.join(folder, 'COMMIT_EDITMSG');
+    const log = path.join(folder, 'output');
     fs.writeFileSync(file, `${message}\n`);
-    const { code, stdout, timedOut } = await runProgram({
-      // As in git, a hook without a first line that names its program is a shell script.
+    const restore = lendMessageFile(repository, `${message}\n`);
+    const { code, timedOut } = await runProgram({
+      // As in git, a hook without a first line that names its program is a shell script. Its output goes to a file, because
+      // a daemon that it starts would keep a pipe open.
       program: '/bin/sh',
-      args: ['-c', '"$0" "$1" 2>&1', hook, file],
-      cwd: checkout,
-      env: { ...withoutGitLocation(env), GIT_EDITOR: ':' },
+      args: ['-c', 'exec >"$2" 2>&1; "$0" "$1"', hook, file, log],
+      cwd: repository.checkout,
+      env: { ...withoutGitLocation(repository.env), GIT_EDITOR: ':' },
       timeoutMs: PATIENCE_MS,
-    });
-    const output = clip(stripControlCharacters(stdout.toString()).trim(), 2000);
+    }).finally(restore);
+    const output = clip(stripControlCharacters(readIfExists(log) ?? '').trim(), 2000);
     if (timedOut) throw new OutsideError(`The hook ${hook} gave no answer in ${formatDuration(PATIENCE_MS)}.`);
     // No other message would help with a program that is missing.
     if (code === 126 || code === 127) throw new OutsideError(`The hook ${hook} cannot run: ${output}`);
     if (code !== 0) return { refusal: output || `It exited with ${code}.` };
-    return { message: fs.readFileSync(file, 'utf8').trimEnd() };
+    const edited = readIfExists(file)?.trimEnd();
+    return edited ? { message: edited } : { refusal: `It left the message empty. ${output}`.trim() };
   });
+}
+
+/** Some hooks, such as `commitlint --edit`, read git's own file and not their argument. Returns what puts that file back. */
+function lendMessageFile(repository: Repository, text: string): () => void {
+  const file = path.join(checkoutGitDir(repository), 'COMMIT_EDITMSG');
+  const before = fs.existsSync(file) ? fs.readFileSync(file) : '';
+  fs.writeFileSync(file, text);
+  return (): void => {
+    if (readIfExists(file) === text) fs.writeFileSync(file, before);
+  };
 }
 
 async function rewrite(

@@ -2,7 +2,9 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { parentsOf } from '../../core/git/apply/paths.ts';
 import type { TreeChange } from '../../core/goal/scope.ts';
+import { GITLINK } from '../../core/goal/scope.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { configFlags, gitIn } from './git.ts';
@@ -37,11 +39,18 @@ export async function findUncommittedWork(
   const status = await gitIn(folder, repository.env).list(['status', '--porcelain', '-z', '-uno', '--no-renames']);
   const edited = new Set(status.map((line) => line.slice(3)));
   const tracked = new Set(await listFiles(repository, `refs/heads/${branch}`));
-  const isInTheWay = (file: string): boolean => {
-    const stat = tracked.has(file) ? undefined : tryLstat(path.join(folder, file));
-    return stat !== undefined && !stat.isDirectory();
-  };
-  return (changes) => changes.map((change) => change.path).filter((file) => edited.has(file) || isInTheWay(file));
+  const isUntrackedFile = (file: string): boolean =>
+    !tracked.has(file) && tryLstat(path.join(folder, file))?.isDirectory() === false;
+  const holdsUntracked = (file: string): boolean =>
+    tryLstat(path.join(folder, file))?.isDirectory() === true &&
+    fs
+      .readdirSync(path.join(folder, file), { recursive: true, encoding: 'utf8' })
+      .some((name) => isUntrackedFile(`${file}/${name}`));
+  const isInTheWay = ({ path: file, status, entry }: TreeChange): boolean =>
+    status === 'added' &&
+    ([file, ...parentsOf(file)].some(isUntrackedFile) || (!entry.startsWith(GITLINK) && holdsUntracked(file)));
+  return (changes) =>
+    changes.filter((change) => edited.has(change.path) || isInTheWay(change)).map((change) => change.path);
 }
 
 /** A part of the path may be a file, which the change turns into a folder. */

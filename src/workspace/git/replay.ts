@@ -95,3 +95,8 @@ async function mergeTrees(
   // Some conflicts, such as a folder that was split, belong to no file. Their tree holds both sides' work.
   return { tree, paths: [...new Set(paths)], notes: notes.map((note) => note.trim()) };
 }
+
+/** Whether a commit of `tip` makes the same change as `commit`. */
+export async function hasSamePatch({ git }: Repository, commit: string, tip: string): Promise<boolean> {
+  return (await git.text(['cherry', tip, commit, `${commit}^`], { allow: [128] })).startsWith('-');
+}

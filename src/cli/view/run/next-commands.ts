@@ -1,7 +1,7 @@
 // The commands that the terminal suggests below a run's result.
 
 import type { Ending } from '../../../core/journal/ending.ts';
-import { bestOf, endingOf, isHeldByPerson, isQueued } from '../../../core/journal/selectors.ts';
+import { bestOf, endingOf, isHeldByPerson, isQueued, pushedAction } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { formatCount, formatDuration } from '../../../core/shared/units.ts';
 import type { RunResult } from '../../../core/views/result.ts';
@@ -78,7 +78,7 @@ function loopCommands(state: RunState, diff: NextCommand[], logs: NextCommand): 
   if (ending.cause === 'shutdown') return [[`pawl fire ${assignment.loop.name}`, 'go on with it; so does pawl serve']];
   if (ending.cause || ending.outcome === 'already-met') return [...diff, logs, loop];
   if (ending.outcome !== 'met' && ending.outcome !== 'reported') return undefined;
-  const delivered = state.delivery.actionPlan?.actions.some(({ status, commit }) => status === 'done' && commit);
+  const delivered = pushedAction(state);
   const approveOrReject: NextCommand[] = [
     [`pawl approve ${id}`, 'count it as good in the loop’s record; nothing is performed'],
     [`pawl reject ${id} --reason "…"`, 'count it as bad, and tell the next run why'],

@@ -26,9 +26,11 @@ type DeliveryEvent =
   | 'pull-ended';
 
 export const DELIVERY_REDUCER: Reducer<DeliveryState, DeliveryEvent> = {
-  // A landing's rebase leaves the run's own actions as they were.
-  'call-started': (_, { role }, state) =>
-    role === 'verify' || state.rebase.current?.by === 'landing' ? {} : { proposals: [], actionPlan: undefined },
+  'call-started': (_, { role }, { rebase }) => {
+    // A landing's rebase leaves the run's own actions as they were. After any rebase, what the agent proposed still counts.
+    if (role === 'verify' || rebase.current?.by === 'landing') return {};
+    return { actionPlan: undefined, ...(!rebase.current && { proposals: [] }) };
+  },
   reported: (_, { report }) => ({ report }),
   proposed: (_, { proposals }) => ({ proposals }),
   'agenda-set': ({ pullRequestedFor }, { commit, actions }, state) => ({

@@ -1,13 +1,15 @@
 import type { LandingEntry, LandingState, Round } from '../../journal/landing.ts';
 import type { Reducer } from './reducer.ts';
 
-type LandingEvent = 'combined' | 'combination-tried' | 'objected' | 'sent-back' | 'entry-ended' | 'round-ended';
+type LandingEvent =
+  'combined' | 'combination-tried' | 'checked-on-tip' | 'objected' | 'sent-back' | 'entry-ended' | 'round-ended';
 
 export const LANDING_REDUCER: Reducer<LandingState, LandingEvent> = {
   combined: (_, { round }) => ({ round }),
   'combination-tried': ({ round }, { length, failures }) => ({
     round: round && (failures.length === 0 ? { ...round, passed: length } : { ...round, failed: { length, failures } }),
   }),
+  'checked-on-tip': (landing, { run, holds }) => withEntry(landing, run, () => ({ holds })),
   objected: (landing, { run, objection }) => ({
     ...withEntry(landing, run, () => ({ objection })),
     round: withoutLinksFrom(landing.round, run),

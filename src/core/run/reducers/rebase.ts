@@ -1,6 +1,6 @@
 // A rebase gives a run a new base, and so replaces several parts of its state at once.
 
-import type { Goal } from '../../goal/goal.ts';
+import type { Check, Goal } from '../../goal/goal.ts';
 import { startCheckpoint } from '../../journal/checkpoint.ts';
 import type { Verdict } from '../../journal/facts.ts';
 import type { Rebase } from '../../journal/rebase.ts';
@@ -106,7 +106,10 @@ function goalAfterRebase(state: RunState, { others, conflicts }: Rebase): Goal {
   const conflicting = conflicts.map(({ path }) => literalGlob(path));
   return {
     ...goal,
-    checks: joinChecks([checksToLand(state), others?.checks ?? []]),
+    checks: joinChecks([
+      checksToLand(state),
+      (others?.checks ?? []).map((check): Check => ({ ...check, borrowed: true })),
+    ]),
     knownRed: union(goal.knownRed, others?.knownRed ?? []),
     allow: goal.allow.length > 0 ? union(goal.allow, conflicting) : [],
   };

@@ -1,6 +1,6 @@
 import { isEditingRole } from '../../journal/agent.ts';
 import { isFromChild } from '../../journal/checkpoint.ts';
-import { bestOf } from '../../journal/selectors.ts';
+import { bestOf, pushedAction } from '../../journal/selectors.ts';
 import type { RunState, SteeringState } from '../../journal/state.ts';
 import { isFinished } from '../command-conditions.ts';
 import type { Reducer } from './reducer.ts';
@@ -63,6 +63,7 @@ function nextRevision(state: RunState): SteeringState['revision'] {
     note: notes.length,
     call: state.agents.calls.length,
     base,
+    isFollowUp: Boolean(revision?.isFollowUp || state.delivery.landed || pushedAction(state)),
     metCommit: isFinished(state) ? bestOf(state).commit : earlier,
   };
 }

@@ -39,11 +39,10 @@ export async function tellRun({ context }: Queue, id: string, event: RunEvent): 
   await (await Journal.open(context.store, id)).append([event]);
 }
 
-/** The runs that this landing has put on the branch so far. */
+/** The queue's runs that are on the branch, and whose checks must go on passing. */
 export function readLanded(queue: Queue): Promise<RunState[]> {
-  const landed = queue.context.journal.state.landing.entries.filter(
-    ({ result }) => result && 'adds' in result && result.adds,
-  );
+  const { entries } = queue.context.journal.state.landing;
+  const landed = entries.filter(({ result, holds }) => result && 'commit' in result && holds !== false);
   return Promise.all(landed.map(({ id }) => readEntry(queue, id)));
 }
 

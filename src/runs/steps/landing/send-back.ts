@@ -22,7 +22,7 @@ import { keepRebase } from '../rebase.ts';
 import { findWorkOnTip } from './combine.ts';
 import type { Queue } from './queue.ts';
 import { currentRound, openQueue, orSetAllAside, readEntry, readLanded, setAside } from './queue.ts';
-import { checkTogether } from './try-combination.ts';
+import { checkTogether, dropOutdatedChecks } from './try-combination.ts';
 
 export async function sendBack(step: StepContext, { run: id }: Extract<Step, { kind: 'send-back' }>): Promise<void> {
   const queue = openQueue(step.context);
@@ -42,6 +42,7 @@ async function rebaseEntry(step: StepContext, queue: Queue, id: string): Promise
   const isOpen = isBeingRebased(run);
   const obstacle = isOpen ? undefined : whyNotDeliverable(run);
   if (obstacle) return obstacle;
+  if (!isOpen) await dropOutdatedChecks(step, queue);
   const rebase = isOpen ? undefined : await planRebase(queue, run, tip, entry.objection);
   const text = describeRebase(rebase ?? (run.rebase.current as Rebase));
   const why = entry.objection?.kind ?? 'conflict';

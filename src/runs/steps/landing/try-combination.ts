@@ -3,7 +3,7 @@
 import type { Failure } from '../../../core/checks/result.ts';
 import type { Snapshot } from '../../../core/journal/checkpoint.ts';
 import type { CreatedEvent } from '../../../core/journal/events.ts';
-import type { Link } from '../../../core/journal/landing.ts';
+import type { LandingEntry, Link } from '../../../core/journal/landing.ts';
 import { headOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import type { Step } from '../../../core/journal/steps.ts';
@@ -18,6 +18,7 @@ import {
 import type { StepContext } from '../../context.ts';
 import { confinedLike, driveChild } from '../../driver/children.ts';
 import { createRun } from '../../driver/ownership.ts';
+import type { Queue } from './queue.ts';
 import { currentRound, openQueue, readEntry, readLanded } from './queue.ts';
 
 export async function tryCombination(
@@ -29,12 +30,34 @@ export async function tryCombination(
   const links = round.links.slice(0, length);
   const last = links.at(-1) as Link;
   const movesNothing = last.commit === round.tip.commit && (!queue.spec.push || round.remote === last.commit);
-  // Work that the branch had before may since have been changed on purpose.
-  const fresh = links.filter(({ found }) => !found);
-  const own = await Promise.all((fresh.length > 0 ? fresh : links).map(({ id }) => readEntry(queue, id)));
-  const runs = [...(await readLanded(queue)), ...own];
+  const { entries } = step.context.journal.state.landing;
+  const counted = links.filter(({ id }) => entries.some((entry) => entry.id === id && entry.holds !== false));
+  const runs = [...(await readLanded(queue)), ...(await Promise.all(counted.map(({ id }) => readEntry(queue, id))))];
   const failures = movesNothing || isProvenFor(runs, last.tree) ? [] : await checkTogether(step, runs, last, round.tip);
+  // The step is taken again if a run's checks no longer count.
+  if (failures.length > 0 && (await dropOutdatedChecks(step, queue))) return;
   step.context.journal.emit({ type: 'combination-tried', length, failures });
+}
+
+/** Work that the branch had before may since have been changed on purpose. Returns whether this found any such run. */
+export async function dropOutdatedChecks(step: StepContext, queue: Queue): Promise<boolean> {
+  const { journal } = step.context;
+  const { tip, links } = currentRound(queue);
+  const wasThere = ({ id, result }: LandingEntry): boolean =>
+    result
+      ? 'adds' in result && !result.adds
+      : links.some((link) => link.id === id && link.found && link.commit !== links.at(-1)?.commit);
+  const unknown = journal.state.landing.entries.filter((entry) => entry.holds === undefined && wasThere(entry));
+  const runs = await Promise.all(unknown.map(({ id }) => readEntry(queue, id)));
+  const pass = async (some: RunState[]): Promise<boolean> => (await checkTogether(step, some, tip, tip)).length === 0;
+  const allHold = await pass(runs);
+  let hasDropped = false;
+  for (const run of runs) {
+    const holds = allHold || (runs.length > 1 && (await pass([run])));
+    journal.emit({ type: 'checked-on-tip', run: run.id, holds });
+    hasDropped ||= !holds;
+  }
+  return hasDropped;
 }
 
 /** What fails at `snapshot`, which is built on `tip`. */
