@@ -9,6 +9,7 @@ import { listenForStop } from './signals.ts';
 import { progressLines } from './view/live/progress.ts';
 import { colouredStatus, itemsText, usageSummary } from './view/phrases.ts';
 import { headerLines } from './view/run/goal.ts';
+import { signalsForRun } from './watch.ts';
 
 /**
  * A timestamped log. A repeated note is left out, because a loop on a short timer gives the same notes again and again.
@@ -67,7 +68,7 @@ export function progressObserver(): Observer {
   const style = styleFor(process.stderr);
   const print = printerByRun(style);
   return {
-    signal: listenForStop().signal,
+    signal: signalsForRun().signal,
     onRun(_, state): void {
       print(state.id, headerLines(state, style), true);
     },

@@ -6,6 +6,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { repositoryListName } from '../core/git/repository-id.ts';
 import { groupBy } from '../core/shared/lists.ts';
+import { buildRunResult } from '../core/views/result.ts';
 import { isAlive, type ProcessIdentity } from '../process/cleanup/owner.ts';
 import { objectsFolder, runFolder } from '../store/home.ts';
 import { clearCache } from '../store/tables/cache.ts';
@@ -19,6 +20,7 @@ import { allSlots, readSlotHolder, removeSlot, slotsHeldBy, tryLeaseToRemove } f
 import { outsideRoot } from '../workspace/worktrees/pool-path.ts';
 import { clearShared, type SharedGcResult, shrinkMirrors } from './backends/fleet/gc.ts';
 import type { Host } from './host.ts';
+import { Journal } from './journal.ts';
 
 export interface GcOptions {
   /** Remove the logs of runs that ended longer ago than this. */
@@ -68,18 +70,19 @@ export async function collectGarbage(host: Host, { olderThanMs, results, dryRun 
 
 /** The commits stay under refs/pawl/. A branch that a person has committed to, or has checked out, stays too. */
 async function removeTakenBranches({ store, env }: Host, dryRun: boolean): Promise<string[]> {
-  const taken = (await store.list({}))
-    .map(({ result }) => result)
-    .filter(({ landed, applied, outcome }) => outcome && (landed || applied));
+  const ended = (await store.list({})).map(({ result }) => result).filter(({ outcome }) => outcome);
   const removed: string[] = [];
-  for (const [checkout, runs] of groupBy(taken, ({ repository }) => repository)) {
+  for (const [checkout, runs] of groupBy(ended, ({ repository }) => repository)) {
     // A shared store names a repository by its origin, so there only the current checkout is cleared.
     const place = await findCheckout(store.shared ? process.cwd() : checkout, env).catch(() => undefined);
     if (!place || repositoryListName(place) !== checkout) continue;
     const repository = await openRepository(place, env);
     const tips = await listIdleBranches(repository);
-    for (const { branch, commit } of runs.filter((run) => tips.get(run.branch) === run.commit))
-      if (dryRun || (await deleteBranchAt(repository, branch, commit))) removed.push(branch);
+    for (const { id, branch, commit } of runs.filter((run) => tips.get(run.branch) === run.commit)) {
+      // The journal decides, since a stored result may be from a release that did not record an apply there.
+      const { landed, applied } = buildRunResult((await Journal.open(store, id)).state);
+      if ((landed || applied) && (dryRun || (await deleteBranchAt(repository, branch, commit)))) removed.push(branch);
+    }
   }
   return removed;
 }

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
 import { shellQuote } from '../../src/core/shared/text.ts';
-import { GATE } from '../support/loops.ts';
+import { GATE, loopProject } from '../support/loops.ts';
 import { PAWL, project, QUICK, tempFolder, until } from '../support/project.ts';
 
 const HAS_TMUX = spawnSync('tmux', ['-V']).status === 0;
@@ -93,4 +93,20 @@ onTerminal('a run goes on when its terminal closes, and pawl watch lists it and 
   await see(/› \w+ +met/);
   type('q');
   await see(/exit 0/);
+});
+
+onTerminal('a question takes its default when the terminal closes, and a fired loop goes on too', async () => {
+  const p = loopProject();
+  p.commit({ 'src/neg.js': '' });
+  const asking = terminal(p, p.goalArgs(p.agent('fix add mul neg'), '--check', QUICK));
+  await asking.see(/Which are not/);
+  asking.close();
+  p.loop('look', { agent: p.agent(`echo Reading; ${GATE}`) }, 'Look.');
+  const firing = terminal(p, ['fire', 'look']);
+  await until(() => p.note('in'), 'the loop’s agent');
+  firing.close();
+  await until(async () => (await p.json(['runs'])).some(({ outcome }) => outcome === 'met'), 'the goal');
+  p.go();
+  const ids = (await p.json(['runs'])).map(({ id }) => id);
+  expect((await p.json(['wait', ...ids])).map(({ outcome }) => outcome)).toEqual(['reported', 'met']);
 });

@@ -26,15 +26,25 @@ test('a plan lands as a commit for each feature, also on a branch that has moved
   const p = landingProject();
   const features = planner(p, ['add', 'mul', 'neg'].map(featureFixing));
   const run = await p.quick(
-    p.agent(`${FEATURE}; fix $wanted; answer '{"message":"fix: '$wanted'"}'`),
+    p.agent(
+      `((CALL < 4)) || { touch NOTES.md; exit; }; ${FEATURE}; fix $wanted; answer '{"message":"fix: '$wanted'"}'`,
+    ),
     '--plan',
     '--planner',
     features.spec,
   );
   expect(p.subjects(`${run.base}..${run.commit}`)).toEqual(['fix: neg', 'fix: mul', 'fix: add']);
+  expectOutcome(await p.json(['revise', run.id, 'Add notes']), 'met');
   p.commit({ 'theirs.txt': 'x\n' });
   await p.land(run);
-  expect(p.subjects().slice(0, 4)).toEqual(['fix: neg', 'fix: mul', 'fix: add', 'sample']);
+  expect(p.subjects().slice(0, 5)).toEqual(['Add notes', 'fix: neg', 'fix: mul', 'fix: add', 'sample']);
+});
+
+test('the message of a turn that was rolled back is not the commit’s', async () => {
+  const p = landingProject();
+  const harm = `echo gone > uses/bad; answer '{"message":"feat: use what is gone"}'`;
+  const run = await p.met('a', 'test -e a.txt', harm, `if [ -e uses/bad ]; then ${harm}; else touch a.txt; fi`);
+  expect(p.subjects(run.commit)[0]).toBe('Add a');
 });
 
 test('the commit-msg hook may add to a message, and one that it refuses goes back to the builder', async () => {

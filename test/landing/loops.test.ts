@@ -72,7 +72,7 @@ test('--until-empty works off a queue, each item on a new branch under a safe na
   const next = `printf '{"id":"%s","title":"Next"}\\n' "$(sed -n "$(($(ls $NOTES/built | wc -l) + 1))p" $NOTES/ids)" | grep -v '"id":""'; true`;
   const p = landingProject();
   p.origin();
-  p.write({ '../notes/ids': '../A b~1.lock\ntaken\n', '../notes/built/.keep': '' });
+  p.write({ '../notes/ids': '../A/b~1.lock\ntaken\n', '../notes/built/.keep': '' });
   p.git('push', '-q', 'origin', 'main:refs/heads/fix/taken');
   const keys = {
     branch: 'main',

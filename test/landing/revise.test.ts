@@ -40,6 +40,38 @@ test('a revision that changes nothing, or is rolled back, is not met', async () 
   expectBadInput(await p.json(['revise', idle.id, ' ']), 'Say what more');
 });
 
+test('a new message meets only a revision that asks for one, and a turn that is cut off meets none', async () => {
+  const p = landingProject();
+  const [run, cut] = await Promise.all([
+    p.met('a', 'test -e a.txt', 'touch a.txt', `answer '{"message":"feat: a '$CALL'"}'`),
+    p.met('b', 'test -e b.txt', 'touch b.txt', 'touch half.txt; exit 1'),
+  ]);
+  expect((await p.json(['revise', run.id, 'Improve the error message', '--max-turns', '1'])).code).toBe(1);
+  const reworded = await p.json(['revise', run.id, 'Reword the commit']);
+  expect([reworded.reason, p.subjects(reworded.commit)[0]]).toEqual([
+    expect.stringContaining('no verifier has compared'),
+    'feat: a 3',
+  ]);
+  expect((await p.json(['revise', cut.id, 'More', '--max-turns', '1'])).outcome).not.toBe('met');
+});
+
+test('apply brings a revision into a checkout that has the earlier work, or all of it if that is gone', async () => {
+  const p = landingProject();
+  const run = await p.met(
+    'a',
+    'test -e a.txt',
+    'echo one > a.txt; touch extra',
+    'echo $CALL > a.txt; rm -f extra; touch b$CALL',
+  );
+  await p.json(['apply', run.id]);
+  await p.json(['revise', run.id, 'Again']);
+  await p.json(['apply', run.id]);
+  expect([p.read('a.txt'), p.git('status', '--short')]).toEqual(['2\n', '?? a.txt\n?? b2']);
+  p.git('clean', '-fq');
+  await p.json(['revise', run.id, 'Again']);
+  expect((await p.json(['apply', run.id])).files).toEqual(['a.txt', 'b2', 'b3']);
+});
+
 test('a revision of landed work lands as one more commit, though it changes the same line', async () => {
   const p = landingProject();
   const run = await p.met('a', 'test -e a.txt', 'echo one > a.txt', 'echo two > a.txt');

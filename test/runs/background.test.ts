@@ -81,8 +81,16 @@ test('the user’s settings send a notice to the desktop and a webhook, and the 
   const second = await p.quick(p.agent(FIX));
   expectOutcome(second, 'met');
   expect([second.warnings, received.length]).toEqual([[expect.stringContaining('UNSET_URL holds no')], 2]);
+  p.config({ notify: '$TEAM_CHAT' });
+  await p.json(p.goalArgs(p.agent(`echo "[$TEAM_CHAT]" > $NOTES/seen; ${FIX}`), '--check', QUICK), {
+    env: { TEAM_CHAT: url },
+  });
+  expect([p.note('seen'), received.length]).toEqual(['[]\n', 3]);
+
   withSettings(p, 'unconfined: true\n');
   expectBadInput(await p.quick(p.agent(FIX)), 'config.yaml:1');
+  expectBadInput(await p.json(['revise', second.id, 'More']), 'config.yaml:1');
+  expect((await p.json(['show', second.id])).outcome).toBe('met');
 });
 
 test('bash completes commands, flags, and the ids of the runs that a command suits', async () => {

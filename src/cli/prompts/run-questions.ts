@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { createInterface } from 'node:readline/promises';
+import { createInterface, type Interface } from 'node:readline/promises';
 import { oneLine } from '../../core/shared/text.ts';
 import { count } from '../../core/shared/units.ts';
 import type { BaselineAnswer, BaselineQuestion } from '../../runs/host.ts';
@@ -18,7 +18,7 @@ export async function askOnTerminal(
 ): Promise<BaselineAnswer> {
   if (!isInForeground()) return { goOn: true, knownRed: [] };
   const resume = display.pause();
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const terminal = openTerminal();
   const unanswered = new AbortController();
   const timer = setTimeout(() => unanswered.abort(), ANSWER_TIMEOUT_S * 1000);
   process.stdin.once('keypress', () => clearTimeout(timer));
@@ -55,7 +55,7 @@ export async function askOnTerminal(
 /** This question has no timeout, because consent must be explicit. */
 export async function askConsent(error: string, file: string, style: Style): Promise<boolean> {
   if (!isInForeground()) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const terminal = openTerminal();
   const closed = new AbortController();
   terminal.on('SIGINT', () => terminal.close()).on('close', () => closed.abort());
   const lines = [
@@ -73,6 +73,13 @@ export async function askConsent(error: string, file: string, style: Style): Pro
   } finally {
     terminal.close();
   }
+}
+
+/** A terminal that has closed cannot leave raw mode. That error must not end a run, which goes on without it. */
+function openTerminal(): Interface {
+  process.stdin.on('error', () => {});
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return terminal.on('error', () => {}).once('error', () => terminal.close());
 }
 
 /** Whether this process may read the terminal. The system suspends a background job that tries to. */

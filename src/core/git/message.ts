@@ -1,13 +1,15 @@
 // The message of a run's commit.
 
 import { sanitizeCommitMessage } from '../forge/sanitize.ts';
-import { isHeldByPerson } from '../journal/selectors.ts';
-import type { RunState } from '../journal/state.ts';
+import { isHeldByPerson, parentCommitOf, wasRolledBack } from '../journal/selectors.ts';
+import type { CallRecord, RunState } from '../journal/state.ts';
 import { clip, stripControlCharacters } from '../shared/text.ts';
 
 const SUBJECT_CHARACTERS = 72;
 const BODY_COLUMNS = 72;
 export const MESSAGE_CHARACTERS = 4000;
+/** It has two words or more. The dot of "e.g." or "etc." ends no sentence. */
+const FIRST_SENTENCE = /^\S+ .+?(?<!\b(?:\w\.\w|etc|vs))\.(?=\s|$)/;
 
 /** The builder's latest message, or else one made from the goal. */
 export function commitMessageOf(state: RunState): string {
@@ -19,14 +21,26 @@ export function commitMessageOf(state: RunState): string {
     ? undefined
     : state.subruns.children.find(({ kind, number }) => kind === 'candidate' && number === state.subruns.choice?.winner)
         ?.result?.message;
-  const written = state.agents.calls.slice(followUp?.call ?? 0).findLast(({ message }) => message)?.message ?? ofWinner;
+  const written = writtenMessage(state, state.agents.calls.slice(followUp?.call ?? 0)) ?? ofWinner;
   // A loop's goal goes on with instructions and an item's text, which do not belong in the history.
   const wish = assignment && !state.delivery.pullRequestedFor ? firstLine(goal.text) : goal.text;
-  const message = written ?? messageFromText((followUp && notes[followUp.note]) ?? wish);
+  const message = written ?? messageFromText(revision && addsCommit(state) ? (notes[revision.note] ?? wish) : wish);
   if (!assignment) return message;
   // A child does not know whose text its parent works on.
   const outside = state.spec.parent !== undefined || assignment.items.some((item) => item.outside);
   return sanitizeCommitMessage(message, outside);
+}
+
+/** Whether the builder's work comes on top of commits that stay: a plan's features, or work that is on a branch. */
+export function addsCommit(state: RunState): boolean {
+  return Boolean(state.steering.revision?.isFollowUp) || state.work.checkpoints.some(({ by }) => by === 'features');
+}
+
+/** The message of a turn that was rolled back describes work that is gone. */
+function writtenMessage(state: RunState, calls: readonly CallRecord[]): string | undefined {
+  return calls.findLast(
+    ({ message, checkpoint }) => message && (checkpoint === undefined || !wasRolledBack(state, checkpoint)),
+  )?.message;
 }
 
 export function firstLine(text: string): string {
@@ -42,7 +56,7 @@ export function messageFromText(text: string): string {
     MESSAGE_CHARACTERS,
   );
   const line = firstLine(whole);
-  const sentence = /^.+?[.:;](?=\s|$)/.exec(line)?.[0];
+  const sentence = FIRST_SENTENCE.exec(line)?.[0];
   const fitting = [line, sentence].find((start) => start && start.length <= SUBJECT_CHARACTERS);
   const subject = fitting ?? clip(wrap(line, SUBJECT_CHARACTERS)[0] ?? '', SUBJECT_CHARACTERS);
   const body = whole.slice(fitting?.length ?? 0).trim();
@@ -71,8 +85,8 @@ function wrap(line: string, columns: number): string[] {
 export function reusableCommit(state: RunState, tree: string): string | undefined {
   const earlier = state.work.checkpoints.findLast((checkpoint) => checkpoint.tree === tree);
   if (isHeldByPerson(state)) return earlier?.commit;
-  const [before, latest] = [state.agents.calls.slice(0, -1), state.agents.calls].map(
-    (calls) => calls.findLast(({ message }) => message)?.message,
-  );
-  return before === latest || tree === state.spec.origin.tree ? earlier?.commit : undefined;
+  // A new message for no change would make an empty commit.
+  if (tree === state.spec.origin.tree || earlier?.commit === parentCommitOf(state)) return earlier?.commit;
+  const withoutTurn = { ...state, agents: { ...state.agents, calls: state.agents.calls.slice(0, -1) } };
+  return commitMessageOf(withoutTurn) === commitMessageOf(state) ? earlier?.commit : undefined;
 }

@@ -132,6 +132,21 @@ export interface AgentsState {
   summary?: string;
 }
 
+export interface LatestRevision {
+  number: number;
+  /** The indexes of its note and of its first call. */
+  note: number;
+  call: number;
+  /** The run's base when it began. */
+  base: string;
+  /** The work that it goes on from, if the checks passed on that. */
+  green?: Snapshot;
+  /** The latest work on this base that met the goal. */
+  metCommit?: string;
+  /** Earlier work is on a branch, so the revision becomes a commit of its own. */
+  isFollowUp: boolean;
+}
+
 export interface CallRecord {
   turn: number;
   role: Role;
@@ -175,11 +190,7 @@ export interface SteeringState {
   notesGiven: number;
   /** The first checkpoint and call since the run got a new try or a new agent. Earlier ones count toward no ending. */
   attemptStart: { checkpoint: number; call: number };
-  /**
-   * The latest revision: its number, the indexes of its note and its first call, and the run's base at that time.
-   * `metCommit` is the work that it goes on from, if that had met the goal. `isFollowUp` if earlier work is on a branch.
-   */
-  revision?: { number: number; note: number; call: number; base: string; metCommit?: string; isFollowUp: boolean };
+  revision?: LatestRevision;
   /** A request to stop that has not been carried out yet. */
   stop?: { reason: string; cause?: EndingCause };
 }

@@ -51,8 +51,13 @@ export function describeExpectations(
 export function withBranchNamed(loop: Loop, items: readonly Item[]): ActionPermission[] | { error: string } {
   const template = newBranchOf(loop.permits);
   if (!template) return loop.permits;
-  const rendered = render(template, loop.name, items, loop.digest);
-  if ('error' in rendered) return rendered;
-  const branch = toBranchName(rendered.text);
+  // Only the template's own slashes count. One in an item's text would make a folder, which blocks a branch of that name.
+  const parts: string[] = [];
+  for (const part of template.split('/')) {
+    const rendered = render(part, loop.name, items, loop.digest);
+    if ('error' in rendered) return rendered;
+    parts.push(rendered.text.replaceAll('/', '-'));
+  }
+  const branch = toBranchName(parts.join('/'));
   return loop.permits.map((permit) => (permit.kind === 'push' ? { ...permit, branch } : permit));
 }

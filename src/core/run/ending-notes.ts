@@ -21,6 +21,7 @@ export function withEndingNotes(state: RunState, ending: Ending): Ending {
     worseThanBaseNote(state),
     refusedFeaturesNote(state),
     startUpNote(state, ending),
+    unreviewedRevisionNote(state, ending),
     unchosenCandidateNote(state),
     ...featureQuestions(state).slice(0, 5),
     ...state.work.checkpoints.flatMap((each, at) =>
@@ -52,6 +53,12 @@ function startUpNote(state: RunState, { outcome, budget }: Ending): string | und
   const stuck = (outcome === 'stalled' || budget === 'turns') && startUpOf(state) !== undefined;
   return stuck
     ? 'What the plan’s start-up script writes is not on the branch, and the goal’s checks run without it.'
+    : undefined;
+}
+
+function unreviewedRevisionNote({ spec, steering }: RunState, { outcome }: Ending): string | undefined {
+  return outcome === 'met' && steering.revision?.green && spec.goal.verifier === null
+    ? 'The checks passed before the revision too, and no verifier has compared the work with what you asked.'
     : undefined;
 }
 

@@ -32,9 +32,14 @@ export function noticeOfEnding(state: RunState): Notice | undefined {
   };
 }
 
+/** The variables that these values of `notify` name. Each holds an address that anyone could post to. */
+export function notifyVariables(targets: readonly string[] = []): string[] {
+  return targets.filter((target) => target.startsWith('$')).map((target) => target.slice(1));
+}
+
 /** For a value of `notify` that is a URL, or a variable such as `$PAWL_NOTIFY_URL`. */
 export function channelFor(target: string, env: Readonly<Record<string, string | undefined>>): Channel {
-  const urlEnv = target.startsWith('$') ? target.slice(1) : undefined;
+  const urlEnv = notifyVariables([target])[0];
   const url = urlEnv ? env[urlEnv] : target;
   return { url, urlEnv, format: /^https:\/\/hooks\.slack\.com\//i.test(url ?? '') ? 'slack' : 'json' };
 }

@@ -3,11 +3,12 @@
 import type { Goal } from '../goal/goal.ts';
 import type { Account } from '../journal/agent.ts';
 import type { Assignment } from '../journal/assignment.ts';
+import { notifyVariables } from '../run/notice.ts';
 import { isForgeCredential } from './env.ts';
 
 export interface ConfinementOptions {
-  goal: Pick<Goal, 'sandbox' | 'env' | 'expose' | 'unconfined' | 'outerHome'>;
-  assignment: Pick<Assignment, 'env' | 'foreign' | 'experiment'> | undefined;
+  goal: Pick<Goal, 'sandbox' | 'env' | 'expose' | 'unconfined' | 'outerHome' | 'notify'>;
+  assignment: (Pick<Assignment, 'env' | 'foreign' | 'experiment'> & Partial<Pick<Assignment, 'permits'>>) | undefined;
 }
 
 /** The confinement with which a run started, as shown to the user. */
@@ -21,6 +22,12 @@ export interface Isolation {
 /** Whether this is a loop's run, or a child or replay of one. No person started such a run, so it gets fewer rights. */
 export function isLoopRun({ assignment }: ConfinementOptions): boolean {
   return assignment?.env !== undefined && !assignment.experiment;
+}
+
+/** The variables that hold the addresses of the run's notices. */
+export function channelNames({ goal, assignment }: ConfinementOptions): string[] {
+  const ofActions = (assignment?.permits ?? []).flatMap((permit) => (permit.kind === 'notify' && permit.urlEnv) || []);
+  return [...notifyVariables(goal.notify), ...ofActions];
 }
 
 /** The names of the variables that the goal or the loop explicitly passes on. */

@@ -65,6 +65,8 @@ export function looksSecret(name: string, value = ''): boolean {
 export interface Recipient {
   /** The names that the goal or the loop passes on. */
   listed: readonly string[];
+  /** Variables that hold a secret of pawl's own, whatever their names. */
+  withheld?: readonly string[];
   /** Matches an agent's own variables, including those that it signs in with. */
   own?: RegExp;
   /** The vendors' API keys are withheld, even if `own` matches them. */
@@ -93,6 +95,7 @@ function passes(name: string, value: string | undefined, recipient: Recipient, a
   const { listed, own, keyless, strict, foreignTo, inLoop } = recipient;
   if (FLEET_SECRET.test(name) || (inLoop && isForgeCredential(name))) return false;
   if (listed.includes(name)) return true;
+  if (recipient.withheld?.includes(name)) return false;
   if (own?.test(name)) return !(keyless && isVendorKey(name, agentKeys));
   if (foreignTo && !SAFE_FOR_FORKS.test(name) && value === foreignTo[name]) return false;
   if (!strict && signsInToRegistry(name, recipient)) return true;

@@ -18,7 +18,7 @@ const LABELLED =
   /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{3,200}(?=@)|(_authToken=|aws_secret_access_key["']? ?[=:] ?["']?)[\w+/=.-]{16,}/gi;
 
 const SECRET_NAME =
-  /(^|_)(SECRET|TOKEN|PASSWORD|PASSWD|PASS|API_?KEY|KEY|CREDENTIALS?|PAT)(_|$)|_AUTH$|PASSWORD|_PWD$|[a-z](TOKEN|SECRET)$|(^|_)(PASSPHRASE|SECRETS|JWT|DSN|COOKIE|WEBHOOK(_URL)?|CONNECTION_?STRING)$/i;
+  /(^|_)(SECRET|TOKEN|PASSWORD|PASSWD|PASS|API_?KEY|KEY|CREDENTIALS?|PAT)(_|$)|_AUTH$|PASSWORD|_PWD$|[a-z](TOKEN|SECRET)$|(^|_)(PASSPHRASE|SECRETS|JWT|DSN|COOKIE|WEBHOOK(_URL)?|NOTIFY_URL|CONNECTION_?STRING)$/i;
 
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && !name.startsWith('GIT_CONFIG_');

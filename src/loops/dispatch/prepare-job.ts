@@ -68,7 +68,8 @@ export async function prepareJob(
     loop: loop.name,
     fleet: onFleet(project) ? 'commits' : undefined,
   });
-  const notify = prepared.goal.notify ?? (await readUserSettings(project.env)).layer.notify;
+  const settings = await readUserSettings(project.env);
+  const notify = prepared.goal.notify ?? settings.layer.notify;
   return { ...prepared, goal: { ...prepared.goal, text: rendered.text, notify }, order: assignment };
 }
 

@@ -7,7 +7,9 @@ import { userHome } from '../../agents/shared/login-status.ts';
 import { findUserFile } from '../../config/context.ts';
 import { listAgentSpecs, resolveRoles } from '../../config/goal/roles.ts';
 import { readMcpFile } from '../../config/mcp-file.ts';
+import { readUserSettings } from '../../config/user-settings.ts';
 import { FOLDER_VARIABLES, variablesIn } from '../../core/goal/mcp.ts';
+import { notifyVariables } from '../../core/run/notice.ts';
 import { formatList, shellQuote } from '../../core/shared/text.ts';
 import type { Project } from '../project.ts';
 import { actionsWorkflow } from './github-actions.ts';
@@ -35,10 +37,12 @@ export async function buildService(
   const channels = loops.flatMap(({ permits }) =>
     permits.flatMap((permit) => (permit.kind === 'notify' && permit.urlEnv) || []),
   );
+  const { layer } = await readUserSettings(env);
+  const notices = catalog.definitions.flatMap(({ keys }) => notifyVariables(keys.notify ?? layer.notify));
   const tokens = loops.flatMap(({ source = [] }) =>
     source.flatMap((each) => (each.kind === 'slack' ? each.tokenEnv : [])),
   );
-  const secrets = [...new Set([...channels, ...tokens, ...loops.flatMap((loop) => loop.env)])];
+  const secrets = [...new Set([...channels, ...notices, ...tokens, ...loops.flatMap((loop) => loop.env)])];
   if (kind === 'actions') return actionsService(project, secrets);
 
   const home = userHome(env);

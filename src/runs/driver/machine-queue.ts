@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isQueued } from '../../core/journal/selectors.ts';
-import { goalsAhead } from '../../core/limits/machine.ts';
+import { goalsAhead, onlyDelivers } from '../../core/limits/machine.ts';
 import { count } from '../../core/shared/units.ts';
 import type { RunResult } from '../../core/views/result.ts';
 import { buildRunResult } from '../../core/views/result.ts';
@@ -22,7 +22,7 @@ export async function waitForPlace(
   maxGoals: number,
 ): Promise<void> {
   if (!takesPlace(buildRunResult(journal.state)) || journal.state.spec.assignment?.trial) return;
-  while (!journal.state.steering.stop) {
+  while (!journal.state.steering.stop && !onlyDelivers(journal.state)) {
     const own = buildRunResult(journal.state);
     const drivers = (await store.drivers()).filter((each) => each.run !== own.id && each.driver.space === driver.space);
     const live = drivers.length < maxGoals ? [] : drivers.filter((each) => isAlive(each.driver));

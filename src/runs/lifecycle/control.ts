@@ -5,6 +5,7 @@ import type { BudgetInput, GoalInput } from '../../config/goal/input.ts';
 import { globFromRoot } from '../../config/goal/layers.ts';
 import { resolveBudget } from '../../config/goal/resolve.ts';
 import { type Locate, validateGoal } from '../../config/parse/validate.ts';
+import { readUserSettings } from '../../config/user-settings.ts';
 import { findFollowedPull } from '../../core/forge/follow-pr.ts';
 import type { Budget } from '../../core/goal/goal.ts';
 import type { Ending, EndingCause } from '../../core/journal/ending.ts';
@@ -135,6 +136,8 @@ async function continueRun(
           return journal;
         }
         await backend.requireReady(host, journal.state, signal, watcher);
+        // The driver reads them too, but by then the run's ending would be gone.
+        await readUserSettings(host.env);
         if (signal === 'resume') await forgetRateLimits(host, journal.state);
         const go = async (claimLease?: ClaimLease): Promise<Journal> => {
           for (const event of events) journal.emit(event);

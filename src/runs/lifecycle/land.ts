@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readUserSettings } from '../../config/user-settings.ts';
 import { projectKey, repositoryListName } from '../../core/git/repository-id.ts';
 import type { Goal } from '../../core/goal/goal.ts';
 import type { LandingSpec } from '../../core/journal/landing.ts';
@@ -44,6 +45,7 @@ export interface LandRequest {
 /** Returns the landing's own run. Bad input is refused before anything is written. */
 export async function landRuns(host: Host, request: LandRequest, watcher: Watcher): Promise<RunState> {
   await requirePerson(host, 'land a run');
+  await readUserSettings(host.env);
   const runs = await readQueue(host, request.ids);
   const place = await placeOf(host, request.cwd, runs);
   const repository = await openRepository(place, host.env);

@@ -1,6 +1,6 @@
 // Asks the builder for the commit's message, in the repository's own style.
 
-import { commitMessageOf } from '../../core/git/message.ts';
+import { addsCommit, commitMessageOf } from '../../core/git/message.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { codeBlock } from '../../core/shared/markdown.ts';
 import type { CommitStyle } from '../../workspace/git/commit-style.ts';
@@ -9,8 +9,8 @@ import { section } from './markdown.ts';
 export function commitMessageSection(state: RunState, style: CommitStyle, howToGiveMessage: string): string {
   const written = state.agents.calls.some(({ message }) => message);
   const isFollowUp = state.steering.revision?.isFollowUp;
-  const what = isFollowUp
-    ? 'what you add to the work that is on a branch already'
+  const what = addsCommit(state)
+    ? 'only what you add to the work that has its commits already'
     : 'the whole change, and not only this turn';
   return section(
     'The commit message',

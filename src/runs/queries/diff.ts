@@ -12,7 +12,7 @@ import { errorMessage, InputError, OutsideError } from '../../core/shared/errors
 import { denyMatcher } from '../../core/shared/globs.ts';
 import { formatList } from '../../core/shared/text.ts';
 import type { ChangedFile } from '../../core/views/diff-order.ts';
-import { applyChange } from '../../workspace/apply/apply.ts';
+import { applyChange, holdsChange } from '../../workspace/apply/apply.ts';
 import { isHeld } from '../../workspace/git/held-commits.ts';
 import { changesBetween, patchBetween, readablePatch } from '../../workspace/git/objects.ts';
 import { heldOverlay, withOverlay } from '../../workspace/worktrees/overlay.ts';
@@ -138,13 +138,15 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
   }
   if (!kindOf(journal.state.spec).usesRepository)
     throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
-  const repository = await repositoryOf(host, journal.state, [origin.base, commit]);
+  const earlier = journal.state.work.checkpoints.find((each) => each.commit === journal.state.delivery.applied)?.commit;
+  const repository = await repositoryOf(host, journal.state, [origin.base, commit, earlier ?? commit]);
   const overlaid = heldOverlay(repository, origin.localFiles?.secret);
-  const { files, conflicts, reason } = await applyChange(
-    repository,
-    await withOverlay(repository, overlaid, origin.base),
-    await withOverlay(repository, overlaid, commit),
-  );
+  const seen = (work: string): Promise<string> => withOverlay(repository, overlaid, work);
+  let from = await seen(origin.base);
+  // A checkout that has the run's earlier work gets what has changed since, and so also loses what was taken back.
+  if (earlier && earlier !== commit && (await holdsChange(repository, from, await seen(earlier))))
+    from = await seen(earlier);
+  const { files, conflicts, reason } = await applyChange(repository, from, await seen(commit));
   // A plan's work is one commit for each feature.
   const since = journal.state.subruns.plan ? `${origin.base.slice(0, 12)}..` : '';
   const pick = isHeld(repository, commit)

@@ -41,6 +41,26 @@ export async function applyChange(
   commit: string,
   git: Git = gitIn(repository.checkout, repository.env),
 ): Promise<ApplyResult> {
+  return withPlan(repository, { base, commit }, git, async (plan, workFolder, guard) => {
+    if ('reason' in plan) return refused(plan);
+    if (plan.moves.length === 0) return { files: [], conflicts: [] };
+    await guard.ready;
+    return withSignalsHeld(() => executePlan(workFolder, plan));
+  });
+}
+
+/** Whether the checkout has all of the change already. */
+export function holdsChange(repository: Repository, base: string, commit: string): Promise<boolean> {
+  const git = gitIn(repository.checkout, repository.env);
+  return withPlan(repository, { base, commit }, git, async (plan) => 'moves' in plan && plan.moves.length === 0);
+}
+
+async function withPlan<T>(
+  repository: Repository,
+  { base, commit }: { base: string; commit: string },
+  git: Git,
+  use: (plan: Plan | ApplyRefusal, workFolder: WorkFolder, guard: ReturnType<typeof startGuard>) => Promise<T>,
+): Promise<T> {
   const root = fs.realpathSync(repository.checkout);
   const [differences, baseFolders, gitDir, ownObjects] = await Promise.all([
     changesBetween(repository, base, commit),
@@ -58,11 +78,7 @@ export async function applyChange(
   try {
     const checkout = { root, gitDir, git, disk: openDiskView(root), index: await readIndex(git), baseFolders };
     const converter = await Converter.open(checkout, workFolder.folder, [repository.objects, ownObjects]);
-    const plan = await planChange(checkout, converter, workFolder, changes);
-    if ('reason' in plan) return refused(plan);
-    if (plan.moves.length === 0) return { files: [], conflicts: [] };
-    await guard.ready;
-    return await withSignalsHeld(() => executePlan(workFolder, plan));
+    return await use(await planChange(checkout, converter, workFolder, changes), workFolder, guard);
   } finally {
     await guard.release();
     // The guard has removed the work folder, unless the guard could not run.

@@ -6,11 +6,13 @@ import { isBranchName, toBranchName } from '../../../src/core/loops/item.ts';
 
 test.each([
   ['Fix add.', 'Fix add'],
+  [`Bug: ${'word '.repeat(13)}e.g. this one`, expect.stringMatching(/^Bug: word word/)],
+  [`Use a map, e.g. ${'word '.repeat(13)}end`, expect.stringMatching(/^Use a map, e\.g\. word/)],
   ['# Fix add\n\nIt subtracts.', 'Fix add\n\nIt subtracts.'],
   [`Fix add. ${'word '.repeat(20)}end`, `Fix add\n\n${'word '.repeat(14).trim()}\n${'word '.repeat(6)}end`],
   [`${'word '.repeat(20)}end`, `${'word '.repeat(14).trim()}\n\n${'word '.repeat(14).trim()}\n${'word '.repeat(6)}end`],
 ])('the goal %j is a whole message', (goal, message) => {
-  expect(messageFromText(goal)).toBe(message);
+  expect(messageFromText(goal)).toEqual(message);
 });
 
 test('a model’s message is read from its tags, beside a question and apart from its note', () => {

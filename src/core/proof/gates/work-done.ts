@@ -24,18 +24,28 @@ function next({ state, head, facts, assessment }: GateInput): GateFailure | unde
 export function hasWorkLeft(state: RunState, head: Checkpoint): boolean {
   const { goal, origin, assignment, parent } = state.spec;
   if (openQuestion(state) || wasInterrupted(state) || isUntriedFeature(state) || awaitsAgent(state)) return true;
-  // With no verifier to say that a revision needs nothing, the same commit does not meet it.
-  if (goal.verifier === null && state.steering.revision?.metCommit === head.commit) return true;
+  if (goal.verifier === null && leavesRevisionUndone(state, head)) return true;
   // Checks that passed all along say nothing about the goal, so with a verifier or a request there is still work to do.
   if (head.tree === origin.tree) return goal.verifier !== null || Boolean(assignment?.asks);
   return !parent?.partial && featuresWith(state, 'open').length > 0;
+}
+
+const ABOUT_THE_MESSAGE =
+  /\breword|\bcommit(['’]s)?[ -](message|subject|title|body|trailer)|\b(the|conventional) commit/i;
+
+/** Only a verifier can say that a revision needs nothing. A new message meets only one that asks for it. */
+function leavesRevisionUndone({ steering }: RunState, head: Checkpoint): boolean {
+  const { revision, notes } = steering;
+  if (revision?.green?.tree !== head.tree) return false;
+  const mayReword = !revision.isFollowUp && ABOUT_THE_MESSAGE.test(notes[revision.note] ?? '');
+  return !mayReword || revision.green.commit === head.commit;
 }
 
 /** If the checks passed from the start and the builder did not finish its turn, there is nothing to review yet. */
 function wasInterrupted(state: RunState): boolean {
   const head = headOf(state);
   return (
-    greenAtStart(state) &&
+    (greenAtStart(state) || state.steering.revision?.green !== undefined) &&
     head.cause === 'turn' &&
     !head.by &&
     head.touched.length > 0 &&

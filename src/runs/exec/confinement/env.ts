@@ -1,5 +1,5 @@
 import { AGENT_API_KEYS } from '../../../agents/manifests.ts';
-import { isLoopRun, listedNames } from '../../../core/security/confinement-options.ts';
+import { channelNames, isLoopRun, listedNames } from '../../../core/security/confinement-options.ts';
 import { filterVariables, type Recipient, withGitSettings } from '../../../core/security/env.ts';
 import type { Env } from '../../../process/which.ts';
 import type { ExecContext, PreparedWorktree } from '../../context.ts';
@@ -17,6 +17,7 @@ export function variablesFor(
   const { goal, assignment } = state.spec;
   const recipient: Recipient = {
     listed: listedNames(state.spec),
+    withheld: channelNames(state.spec),
     own: needs?.variables,
     keyless,
     installs: kind === 'setup',
