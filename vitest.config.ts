@@ -11,7 +11,7 @@ const OF_THE_STORE =
   'test/{store/*,loops/together,loops/levels,runs/crash,server/api,runs/subruns/steer,learning/insights}.test.ts';
 
 /** The slowest files. They start first, so that none of them is left to run alone at the end. */
-const SLOWEST = ['babysitter', 'patterns', 'plan', 'crash', 'fanout', 'together', 'secrets', 'github', 'clock', 'loop'];
+const SLOWEST = ['crash', 'plan', 'concerns', 'land', 'fanout', 'patterns', 'babysitter', 'clock', 'proof', 'together'];
 
 class SlowestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

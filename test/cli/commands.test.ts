@@ -11,12 +11,13 @@ test('--help groups the commands by task, with one line for each', async () => {
     .filter(([heading]) => heading.endsWith(':') && heading !== 'Options:' && heading !== 'Example:')
     .map(([heading, ...lines]) => [heading, lines.map((line) => line.trim().split(' ')[0]).join(' ')]);
   expect(groups).toEqual([
-    ['Run a goal:', 'goal stop resume note takeover plan'],
+    ['Run a goal:', 'goal watch wait stop resume note takeover plan'],
     ['Review the work:', 'runs show logs diff apply approve reject'],
+    ['Get it merged:', 'revise land pr'],
     ['Run loops:', 'init loops fire tick serve every cancel pause unpause memory cost'],
     ['Learn from past runs:', 'insights lessons eval tune'],
     ['Run on several machines:', 'worker fleet'],
-    ['Set up and maintain:', 'demo doctor audit mcp gc help'],
+    ['Set up and maintain:', 'demo doctor audit mcp gc completion help'],
   ]);
 });
 
@@ -44,7 +45,6 @@ test('damaged bytecode is not used', () => {
 describe('bad input exits 2, says why, and starts nothing', () => {
   const goal = (...flags) => ['goal', 'Do it', '--agent', 'cmd:true', '--check', 'true', ...flags];
   test.each([
-    [['goal', 'Do it'], /needs a --check.*--check "npm test"/s],
     [['goal', '--check', 'true'], /no text/],
     [['goal', 'Do it', '--check', 'true'], /No agent is on PATH/],
     [goal('--check', 'npm', 'test'), /found "test" after it/],

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
 import { shellQuote } from '../../src/core/shared/text.ts';
-import { GATE, loopProject } from '../support/loops.ts';
+import { GATE, loopProject, REPORT } from '../support/loops.ts';
 import { PAWL, project, QUICK, tempFolder, until } from '../support/project.ts';
 
 const HAS_TMUX = spawnSync('tmux', ['-V']).status === 0;
@@ -101,7 +101,7 @@ onTerminal('a question takes its default when the terminal closes, and a fired l
   const asking = terminal(p, p.goalArgs(p.agent('fix add mul neg'), '--check', QUICK));
   await asking.see(/Which are not/);
   asking.close();
-  p.loop('look', { agent: p.agent(`echo Reading; ${GATE}`) }, 'Look.');
+  p.loop('look', { agent: p.agent(`${GATE}; ${REPORT}`) }, 'Look.');
   const firing = terminal(p, ['fire', 'look']);
   await until(() => p.note('in'), 'the loop’s agent');
   firing.close();

@@ -25,7 +25,7 @@ test('without the fleet’s packages a goal works, and the fleet says how to get
 test.each([
   [['--fleet'], {}, /needs PAWL_TEMPORAL_ADDRESS and PAWL_DATABASE_URL/],
   [['--fleet'], FLEET, /git remote add origin/],
-  [['--detach'], {}, /go with --fleet/],
+  [['--send-uncommitted'], {}, /goes with --fleet/],
 ])('a goal with %j is refused before anything is written', async (flags, env, message) => {
   const p = project();
   expect(await p.pawl(p.goalArgs(p.agent(''), ...flags), { env })).toMatchObject({

@@ -46,7 +46,7 @@ test('an approval waits its turn for the branch, and a loop never overlaps itsel
   expect((await p.fire('second')).skipped).toEqual([{ item: '*', reason: expect.stringContaining('still running') }]);
   p.go();
   const [pushed] = (await firing).runs;
-  expect((await p.json(['approve', waiting.id])).reason).toContain('has moved');
+  expect((await p.json(['approve', waiting.id])).reason).toMatch(/approved. topic has this change already.$/);
   expect(p.tip('topic')).toBe(pushed.commit);
 });
 

@@ -31,7 +31,6 @@ test('bad input gets the message that a file or a flag would, and starts nothing
   const api = await served(p);
   const goal = { text: 'Fix it', checks: QUICK, agent: 'cmd:true' };
   const cases = [
-    ['runs', { ...goal, checks: undefined }, 400, /needs a --check/],
     ['runs', { ...goal, chekcs: 'x' }, 400, /Did you mean "checks"/],
     ['runs', { ...goal, budget: { cost: 'lots' } }, 400, /budget.cost.*"lots"/],
     ['runs', { ...goal, issue: 'twelve' }, 400, /issue.*"twelve"/],

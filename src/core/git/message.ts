@@ -1,8 +1,8 @@
 // The message of a run's commit.
 
 import { sanitizeCommitMessage } from '../forge/sanitize.ts';
-import { isHeldByPerson, parentCommitOf, wasRolledBack } from '../journal/selectors.ts';
-import type { CallRecord, RunState } from '../journal/state.ts';
+import { isHeldByPerson, parentCommitOf } from '../journal/selectors.ts';
+import type { RunState } from '../journal/state.ts';
 import { clip, stripControlCharacters } from '../shared/text.ts';
 
 const SUBJECT_CHARACTERS = 72;
@@ -21,7 +21,7 @@ export function commitMessageOf(state: RunState): string {
     ? undefined
     : state.subruns.children.find(({ kind, number }) => kind === 'candidate' && number === state.subruns.choice?.winner)
         ?.result?.message;
-  const written = writtenMessage(state, state.agents.calls.slice(followUp?.call ?? 0)) ?? ofWinner;
+  const written = state.agents.calls.slice(followUp?.call ?? 0).findLast(({ message }) => message)?.message ?? ofWinner;
   // A loop's goal goes on with instructions and an item's text, which do not belong in the history.
   const wish = assignment && !state.delivery.pullRequestedFor ? firstLine(goal.text) : goal.text;
   const message = written ?? messageFromText(revision && addsCommit(state) ? (notes[revision.note] ?? wish) : wish);
@@ -34,13 +34,6 @@ export function commitMessageOf(state: RunState): string {
 /** Whether the builder's work comes on top of commits that stay: a plan's features, or work that is on a branch. */
 export function addsCommit(state: RunState): boolean {
   return Boolean(state.steering.revision?.isFollowUp) || state.work.checkpoints.some(({ by }) => by === 'features');
-}
-
-/** The message of a turn that was rolled back describes work that is gone. */
-function writtenMessage(state: RunState, calls: readonly CallRecord[]): string | undefined {
-  return calls.findLast(
-    ({ message, checkpoint }) => message && (checkpoint === undefined || !wasRolledBack(state, checkpoint)),
-  )?.message;
 }
 
 export function firstLine(text: string): string {

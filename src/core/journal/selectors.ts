@@ -6,7 +6,6 @@ import { testKind } from '../protect/patterns.ts';
 import type { Action } from './action.ts';
 import { isEditingRole } from './agent.ts';
 import type { Checkpoint } from './checkpoint.ts';
-import { becomesBest } from './checkpoint.ts';
 import type { Ending } from './ending.ts';
 import type { TreeFacts } from './facts.ts';
 import type { CallRecord, RunState } from './state.ts';
@@ -109,13 +108,6 @@ export function parentCommitOf(state: RunState): string {
 /** The id of the run that a person or a loop started: this run, or the top one that it is part of. */
 export function firstRunOf(state: RunState): string {
   return state.spec.origin.firstRun ?? state.spec.parent?.run ?? state.id;
-}
-
-/** Whether the work of the checkpoint at this index was undone. */
-export function wasRolledBack(state: RunState, at: number): boolean {
-  const { checkpoints } = state.work;
-  const kept = checkpoints.findIndex(({ judgement }, later) => later >= at && becomesBest(judgement));
-  return checkpoints[kept]?.cause === 'rollback';
 }
 
 export function greenAtStart(state: RunState): boolean {

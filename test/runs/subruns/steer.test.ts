@@ -127,7 +127,7 @@ test('a person’s stash, and their edit to a large untracked file, are kept', a
 test('a run that has met its goal cannot be taken over', async () => {
   const p = project();
   const { id } = await p.quick(p.agent('fix add mul neg'));
-  expect(await p.pawl(['takeover', id])).toMatchObject({ code: 2, stderr: expect.stringMatching(/pawl apply/) });
+  expect(await p.pawl(['takeover', id])).toMatchObject({ code: 2, stderr: expect.stringMatching(/pawl revise/) });
 });
 
 test('an agent cannot act for a person through the command line, and can use a pawl of its own', async () => {

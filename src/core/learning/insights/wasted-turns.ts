@@ -1,7 +1,8 @@
 // Finds the turns whose work was wasted, by a stall or a rollback.
 
 import { isEditingRole } from '../../journal/agent.ts';
-import { endingOf, wasRolledBack } from '../../journal/selectors.ts';
+import { becomesBest } from '../../journal/checkpoint.ts';
+import { endingOf } from '../../journal/selectors.ts';
 import type { CallRecord, RunState } from '../../journal/state.ts';
 import { NO_WASTE, sumOfWaste, type Waste } from './waste.ts';
 
@@ -9,6 +10,12 @@ function wasteIn(calls: readonly CallRecord[]): Waste {
   return calls
     .map(({ usage }) => ({ turns: 1, unmetered: Number(usage.costUsd === null), ...usage }))
     .reduce(sumOfWaste, NO_WASTE);
+}
+
+function wasRolledBack(state: RunState, at: number): boolean {
+  const { checkpoints } = state.work;
+  const kept = checkpoints.findIndex(({ judgement }, later) => later >= at && becomesBest(judgement));
+  return checkpoints[kept]?.cause === 'rollback';
 }
 
 /** A stall wastes the turns after the last progress. A turn that was also rolled back counts only as a rollback. */

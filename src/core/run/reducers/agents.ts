@@ -35,6 +35,11 @@ export const AGENTS_REDUCER: Reducer<AgentsState, AgentsEvent> = {
     return last && !last.end ? withLastCall(agents, { end: { kind: 'aborted' }, toMs: state.time.workedMs }) : {};
   },
   checkpointed: (agents, { checkpoint }, state) => {
+    // The message of a turn that is rolled back describes work that is gone.
+    if (checkpoint.cause === 'rollback') {
+      const isUndone = (call: CallRecord): boolean => (call.checkpoint ?? -1) > state.work.best;
+      return { calls: agents.calls.map((call) => (isUndone(call) ? { ...call, message: undefined } : call)) };
+    }
     const isOwnTurn = checkpoint.cause === 'turn' && !checkpoint.by;
     return isOwnTurn ? withLastCall(agents, { checkpoint: state.work.checkpoints.length }) : {};
   },
