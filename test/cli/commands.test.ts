@@ -17,7 +17,7 @@ test('--help groups the commands by task, with one line for each', async () => {
     ['Run loops:', 'init loops fire tick serve every cancel pause unpause memory cost'],
     ['Learn from past runs:', 'insights lessons eval tune'],
     ['Run on several machines:', 'worker fleet'],
-    ['Set up and maintain:', 'demo doctor audit mcp gc completion help'],
+    ['Set up and maintain:', 'demo doctor audit mcp completion gc help'],
   ]);
 });
 

@@ -38,7 +38,7 @@ export function addSetupCommands(pawl: Command): void {
       (await load.completion()).completion(args, options, pawl),
     );
 
-  addCommand(pawl, 'gc', 'clear idle worktrees, old logs and the branches of landed runs', { personOnly: true })
+  addCommand(pawl, 'gc', 'clear idle worktrees, old logs and landed branches', { personOnly: true })
     .option('--older-than <duration>', 'the age at which logs are removed, and a fleet’s checkpoints on origin', '14d')
     .option('--results', 'in a fleet, also remove old results that are only on origin')
     .option('--dry-run', 'only list what would be removed')

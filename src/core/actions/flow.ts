@@ -102,12 +102,9 @@ function findApprovalReasons(
 }
 
 function describePerformed({ actions }: ActionPlan): string[] {
-  // A push that is done has a note only if the branch had the change already.
-  const wasNeedless = ({ kind, status, note }: Action): boolean =>
-    kind === 'push' && status === 'done' && Boolean(note);
-  const done = actions.filter((action) => action.status === 'done' && !wasNeedless(action)).map(describeAction);
+  const done = actions.filter((action) => action.status === 'done' && !action.wasNeedless).map(describeAction);
   const undelivered = actions.filter(
-    (action) => wasNeedless(action) || (action.status === 'refused' && ruleFor(action)?.delivers),
+    (action) => action.wasNeedless || (action.status === 'refused' && ruleFor(action)?.delivers),
   );
   return [...(done.length > 0 ? [`Done: ${formatList(done)}.`] : []), ...undelivered.flatMap(({ note }) => note ?? [])];
 }

@@ -61,6 +61,8 @@ export interface ActionResult {
   commit?: string;
   /** For a push: the branch that it makes. The action's `branch` is then where the work started. */
   newBranch?: string;
+  /** The branch had the change already, so nothing was sent. */
+  wasNeedless?: true;
   /** The work can be delivered once it is on the tip of `branch`, or on its own base with the objection met. */
   needsRebase?: { branch: string; objection?: Objection };
 }

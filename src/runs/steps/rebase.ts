@@ -33,7 +33,7 @@ export async function rebaseForAction(
       return journal.emit({
         type: 'action-ended',
         key,
-        effect: { status: 'done', note: `${branch} has this change already.` },
+        effect: { status: 'done', wasNeedless: true, note: `${branch} has this change already.` },
       });
     }
     await keepRebase(context.repository, state.id, rebase);
