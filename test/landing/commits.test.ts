@@ -1,11 +1,13 @@
 // The commits that pawl lands and pushes: their messages, their signatures and their LFS files.
-import { execFileSync, spawnSync } from 'node:child_process';
+
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { landingProject } from '../support/landing.ts';
 import { item, proposing } from '../support/loops.ts';
-import { expectOutcome } from '../support/project.ts';
+import { expectOutcome, until } from '../support/project.ts';
 import { FEATURE, featureFixing, planner } from '../support/team.ts';
 
 const has = (program) => spawnSync(program, ['--version']).error === undefined;
@@ -146,4 +148,25 @@ test('a hook’s daemon holds nothing up, and a refused push does not cost the w
   expect((await p.land(run, '--push')).failed[0].reason).toContain('origin did not take');
   await p.json(['revise', run.id, 'Also add b']);
   expect([(await p.land(run)).failed, p.subjects()[0]]).toEqual([[], 'feat: add a']);
+});
+
+test('a commit that the user is making meanwhile keeps its own message', async () => {
+  const p = landingProject();
+  p.git('branch', 'release');
+  const run = await p.alone('a');
+  const wait = (name) => `while [ ! -e ${p.notes}/${name} ]; do sleep 0.05; done`;
+  p.hook(
+    'commit-msg',
+    `case $1 in .git/*) echo in > ${p.notes}/in; ${wait('ours')};; *) touch ${p.notes}/ours; ${wait('done')};; esac`,
+  );
+  const identity = ['-c', 'user.name=Sample', '-c', 'user.email=sample@example.invalid'];
+  const committing = promisify(execFile)('git', [...identity, 'commit', '--allow-empty', '-m', 'Mine'], {
+    cwd: p.repo,
+    env: p.env,
+  });
+  await until(() => p.note('in'), 'the user’s hook');
+  const landing = p.land(run, '--onto', 'release');
+  await committing;
+  p.write({ '../notes/done': '' });
+  expect([(await landing).failed, p.subjects()[0]]).toEqual([[], 'Mine']);
 });

@@ -288,3 +288,47 @@ test('an untracked file where a run needs a folder sets only that run aside', as
   p.write({ notes: 'mine\n' });
   expect([idsOf((await p.land(...runs)).failed), p.read('notes')]).toEqual([[runs[0].id], 'mine\n']);
 });
+
+test('the files decide what a branch has of work that was applied, picked, amended or reset', async () => {
+  const p = landingProject();
+  const asUser = (...args) => p.git('-c', 'user.name=Sample', '-c', 'user.email=sample@example.invalid', ...args);
+  const run = await p.met(
+    'a',
+    'test -e a.txt',
+    'echo one > a.txt; touch extra',
+    'printf "%${CALL}sone\\n" > a.txt; rm -f extra',
+  );
+  await p.json(['apply', run.id]);
+  p.commit({});
+  for (const text of ['Indent it', 'Indent it more']) await p.json(['revise', run.id, text]);
+  await p.land(run);
+  expect([p.read('a.txt'), p.git('ls-files', 'extra')]).toEqual(['   one\n', '']);
+
+  p.git('branch', 'release', run.base);
+  await p.json(['revise', run.id, 'And again']);
+  await p.land(run, '--onto', 'release');
+  expect(p.subjects(`${run.base}..release`)).toEqual(['And again', 'Add a']);
+
+  const other = await p.alone('b');
+  await p.land(other);
+  p.git('reset', '-q', '--hard', 'HEAD^');
+  expect((await p.land(other)).failed).toEqual([]);
+  p.git('mv', 'b.txt', 'c.txt');
+  asUser('commit', '-q', '--amend', '--no-edit');
+  expect((await p.land(other)).failed[0].reason).toContain('has been changed since');
+});
+
+test('origin does not move to a red commit of the user’s, and a landing’s checks do not see the address of its notices', async () => {
+  const p = landingProject();
+  p.origin();
+  p.config({ notify: '$TEAM_CHAT' });
+  const [a, b] = await Promise.all([
+    p.alone('a'),
+    p.met('b', `echo "[$TEAM_CHAT]" >> ${p.notes}/seen; test -e b.txt`, 'touch b.txt'),
+  ]);
+  const before = p.tip('main');
+  await p.land(a);
+  p.commit({ 'uses/bad': 'gone\n' });
+  await p.json(['land', a.id, b.id, '--push'], { env: { TEAM_CHAT: 'nowhere' } });
+  expect([p.tip('main'), p.note('seen')]).toEqual([before, expect.not.stringContaining('nowhere')]);
+});

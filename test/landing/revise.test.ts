@@ -46,7 +46,7 @@ test('a new message meets only a revision that asks for one, and a turn that is 
     p.met('a', 'test -e a.txt', 'touch a.txt', `answer '{"message":"feat: a '$CALL'"}'`),
     p.met('b', 'test -e b.txt', 'touch b.txt', 'touch half.txt; exit 1'),
   ]);
-  expect((await p.json(['revise', run.id, 'Improve the error message', '--max-turns', '1'])).code).toBe(1);
+  expect((await p.json(['revise', run.id, 'Reword the error message', '--max-turns', '1'])).code).toBe(1);
   const reworded = await p.json(['revise', run.id, 'Reword the commit']);
   expect([reworded.reason, p.subjects(reworded.commit)[0]]).toEqual([
     expect.stringContaining('no verifier has compared'),

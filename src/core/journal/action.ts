@@ -91,3 +91,8 @@ export function newBranchOf(permits: readonly ActionPermission[]): string | unde
 export function usesOwnBranch(permits: readonly ActionPermission[]): boolean {
   return newBranchOf(permits) !== undefined || permits.some(({ kind }) => kind === 'open-pr');
 }
+
+/** The variables that hold the addresses of `notify` actions. */
+export function channelVariables(permits: readonly ActionPermission[]): string[] {
+  return permits.flatMap((permit) => (permit.kind === 'notify' && permit.urlEnv) || []);
+}

@@ -137,11 +137,9 @@ export interface LatestRevision {
   /** The indexes of its note and of its first call. */
   note: number;
   call: number;
-  /** The run's base when it began. */
-  base: string;
   /** The work that it goes on from, if the checks passed on that. */
   green?: Snapshot;
-  /** The latest work on this base that met the goal. */
+  /** The latest earlier work that met the goal. */
   metCommit?: string;
   /** Earlier work is on a branch, so the revision becomes a commit of its own. */
   isFollowUp: boolean;

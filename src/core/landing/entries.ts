@@ -3,7 +3,7 @@
 import type { LandingEntry } from '../journal/landing.ts';
 import type { SentWork } from '../journal/rebase.ts';
 import { kindOf } from '../journal/run-kind.ts';
-import { endingOf } from '../journal/selectors.ts';
+import { bestOf, endingOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 
 /** A run goes back to its agent at most so often in one landing. */
@@ -65,11 +65,24 @@ export function whyNotSentBack(
   return sentBack.length >= MOST_RETURNS ? `It has been back to its run ${MOST_RETURNS} times.` : undefined;
 }
 
-/** The records of work that may be on a branch, the latest first. A person may also have merged the run's own commit. */
-export function possiblySent(run: RunState, work: string): Pick<SentWork, 'work' | 'commit'>[] {
+/** The run's work on this base that pawl has sent or applied, or that a person may have merged. The latest is first. */
+export function earlierWork(run: RunState): Pick<SentWork, 'work' | 'commit'>[] {
   const { base } = run.spec.origin;
-  const recorded = run.delivery.sent.filter((sent) => sent.base === base).reverse();
   const { revision } = run.steering;
-  const revised = revision?.base === base ? revision.metCommit : undefined;
-  return [{ work, commit: work }, ...recorded, ...(revised ? [{ work: revised, commit: revised }] : [])];
+  const { sent, applied } = run.delivery;
+  const commits = run.work.checkpoints.map(({ commit }) => commit);
+  const own = [applied, revision?.metCommit].flatMap((work) =>
+    work && commits.includes(work) ? { work, commit: work } : [],
+  );
+  const recorded = sent.filter((each) => each.base === base).reverse();
+  return [...recorded, ...own].sort((a, b) => commits.indexOf(b.work) - commits.indexOf(a.work));
+}
+
+/** What is still to land after `from`: each earlier work whose revision became a commit of its own, and then the latest. */
+export function stagesAfter(run: RunState, from: string | undefined): string[] {
+  const { base } = run.spec.origin;
+  const sent = run.steering.revision?.isFollowUp ? run.delivery.sent.filter((each) => each.base === base) : [];
+  const latest = bestOf(run).commit;
+  const earlier = [...new Set(sent.map(({ work }) => work))].filter((work) => work !== latest);
+  return [...earlier.slice(earlier.indexOf(from ?? '') + 1), latest];
 }

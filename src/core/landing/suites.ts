@@ -79,7 +79,6 @@ export function combinedGoal(group: readonly RunState[]): Goal {
     ),
     metrics: uniqueBy(group.flatMap(fixedMetrics), (metric) => JSON.stringify(metric)),
     checkTimeoutMs: Math.max(...goals.map(({ checkTimeoutMs }) => checkTimeoutMs)),
-    notify: undefined,
   };
 }
 

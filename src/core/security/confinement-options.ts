@@ -1,6 +1,7 @@
 // What a run's goal and assignment mean for its confinement.
 
 import type { Goal } from '../goal/goal.ts';
+import { channelVariables } from '../journal/action.ts';
 import type { Account } from '../journal/agent.ts';
 import type { Assignment } from '../journal/assignment.ts';
 import { notifyVariables } from '../run/notice.ts';
@@ -26,8 +27,7 @@ export function isLoopRun({ assignment }: ConfinementOptions): boolean {
 
 /** The variables that hold the addresses of the run's notices. */
 export function channelNames({ goal, assignment }: ConfinementOptions): string[] {
-  const ofActions = (assignment?.permits ?? []).flatMap((permit) => (permit.kind === 'notify' && permit.urlEnv) || []);
-  return [...notifyVariables(goal.notify), ...ofActions];
+  return [...notifyVariables(goal.notify), ...channelVariables(assignment?.permits ?? [])];
 }
 
 /** The names of the variables that the goal or the loop explicitly passes on. */

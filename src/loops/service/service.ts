@@ -9,6 +9,7 @@ import { listAgentSpecs, resolveRoles } from '../../config/goal/roles.ts';
 import { readMcpFile } from '../../config/mcp-file.ts';
 import { readUserSettings } from '../../config/user-settings.ts';
 import { FOLDER_VARIABLES, variablesIn } from '../../core/goal/mcp.ts';
+import { channelVariables } from '../../core/journal/action.ts';
 import { notifyVariables } from '../../core/run/notice.ts';
 import { formatList, shellQuote } from '../../core/shared/text.ts';
 import type { Project } from '../project.ts';
@@ -34,9 +35,7 @@ export async function buildService(
 ): Promise<ServiceFile> {
   const { env, place, store, catalog } = project;
   const loops = catalog.definitions.map(({ loop }) => loop);
-  const channels = loops.flatMap(({ permits }) =>
-    permits.flatMap((permit) => (permit.kind === 'notify' && permit.urlEnv) || []),
-  );
+  const channels = loops.flatMap(({ permits }) => channelVariables(permits));
   const { layer } = await readUserSettings(env);
   const notices = catalog.definitions.flatMap(({ keys }) => notifyVariables(keys.notify ?? layer.notify));
   const tokens = loops.flatMap(({ source = [] }) =>

@@ -2,7 +2,7 @@
 
 import type { SentWork } from '../../core/journal/rebase.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { possiblySent } from '../../core/landing/entries.ts';
+import { earlierWork } from '../../core/landing/entries.ts';
 import { isAncestor } from '../../workspace/git/remote.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 
@@ -13,6 +13,7 @@ export async function findSentWork(
   work: string,
   tip: string,
 ): Promise<Pick<SentWork, 'work' | 'commit'> | undefined> {
-  for (const sent of possiblySent(run, work)) if (await isAncestor(repository, sent.commit, tip)) return sent;
+  for (const sent of [{ work, commit: work }, ...earlierWork(run)])
+    if (await isAncestor(repository, sent.commit, tip)) return sent;
   return undefined;
 }

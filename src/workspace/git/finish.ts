@@ -62,7 +62,7 @@ function runHook(
     const file = path.join(folder, 'COMMIT_EDITMSG');
     const log = path.join(folder, 'output');
     fs.writeFileSync(file, `${message}\n`);
-    const restore = lendMessageFile(repository, `${message}\n`);
+    const restore = (await isGitCommitting(repository)) ? undefined : lendMessageFile(repository, `${message}\n`);
     const { code, timedOut } = await runProgram({
       // As in git, a hook without a first line that names its program is a shell script. Its output goes to a file, because
       // a daemon that it starts would keep a pipe open.
@@ -80,6 +80,18 @@ function runHook(
     const edited = readIfExists(file)?.trimEnd();
     return edited ? { message: edited } : { refusal: `It left the message empty. ${output}`.trim() };
   });
+}
+
+/** Git takes no lock while it waits for an editor or a hook, and then reads the person's message back from its file. */
+async function isGitCommitting({ checkout, env }: Repository): Promise<boolean> {
+  const { code, stdout } = await runProgram({
+    program: 'ps',
+    args: ['-A', '-ww', '-o', 'args='],
+    cwd: checkout,
+    env,
+    timeoutMs: PATIENCE_MS,
+  });
+  return code !== 0 || /(^|\/)git (.* )?(commit|rebase|revert|cherry-pick)( |$)/m.test(stdout.toString());
 }
 
 /** Some hooks, such as `commitlint --edit`, read git's own file and not their argument. Returns what puts that file back. */

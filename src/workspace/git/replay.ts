@@ -1,5 +1,6 @@
 // Puts a change on another commit, as `git cherry-pick` would, with no worktree and without moving a ref.
 
+import { isDeepStrictEqual } from 'node:util';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import type { Replayed } from '../../core/journal/rebase.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
@@ -96,7 +97,37 @@ async function mergeTrees(
   return { tree, paths: [...new Set(paths)], notes: notes.map((note) => note.trim()) };
 }
 
-/** Whether a commit of `tip` makes the same change as `commit`. */
-export async function hasSamePatch({ git }: Repository, commit: string, tip: string): Promise<boolean> {
-  return (await git.text(['cherry', tip, commit, `${commit}^`], { allow: [128] })).startsWith('-');
+/** As `replay`, through each of `stages` in turn, so that each keeps its message. */
+export async function replayStages(
+  repository: Repository,
+  from: string,
+  stages: readonly string[],
+  onto: Snapshot,
+): Promise<Replayed> {
+  let replayed = merged(onto);
+  for (const [at, stage] of stages.entries()) {
+    replayed = await replay(repository, stages[at - 1] ?? from, stage, replayed.work);
+    if (replayed.conflicts.length > 0 && stages.length > 1)
+      return replay(repository, from, stages.at(-1) as string, onto);
+  }
+  return replayed;
+}
+
+/** Whether the files of `snapshot` have all of the change from `from` to `to`. */
+export async function hasChange(
+  repository: Repository,
+  snapshot: Snapshot,
+  from: string,
+  to: string,
+): Promise<boolean> {
+  const { work, conflicts } = await replay(repository, from, to, snapshot);
+  return conflicts.length === 0 && work.tree === snapshot.tree;
+}
+
+/** The commits of `tip` that may be `commit` after an amend, a rebase or a cherry-pick, which all keep its author and date. */
+export async function findRewrites(repository: Repository, commit: string, tip: string): Promise<Commit[]> {
+  const [original] = await listCommits(repository, `${commit}^`, commit);
+  return (await listCommits(repository, commit, tip)).filter(({ author }) =>
+    isDeepStrictEqual(author, original?.author),
+  );
 }

@@ -31,7 +31,7 @@ export function hasWorkLeft(state: RunState, head: Checkpoint): boolean {
 }
 
 const ABOUT_THE_MESSAGE =
-  /\breword|\bcommit(['’]s)?[ -](message|subject|title|body|trailer)|\b(the|conventional) commit/i;
+  /\bcommit(['’]s)?[ -](message|subject|title|body|trailer)|\b(reword the|conventional) commit/i;
 
 /** Only a verifier can say that a revision needs nothing. A new message meets only one that asks for it. */
 function leavesRevisionUndone({ steering }: RunState, head: Checkpoint): boolean {

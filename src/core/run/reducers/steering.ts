@@ -56,16 +56,13 @@ function newAttempt({ work, agents }: RunState): Partial<SteeringState> {
 
 function nextRevision(state: RunState): SteeringState['revision'] {
   const { notes, revision } = state.steering;
-  const { base } = state.spec.origin;
   const { commit, tree, judgement } = bestOf(state);
-  const earlier = revision?.base === base ? revision.metCommit : undefined;
   return {
     number: (revision?.number ?? 0) + 1,
     note: notes.length,
     call: state.agents.calls.length,
-    base,
     isFollowUp: Boolean(revision?.isFollowUp || state.delivery.landed || pushedAction(state)),
     green: judgement?.green ? { commit, tree } : undefined,
-    metCommit: isFinished(state) ? commit : earlier,
+    metCommit: isFinished(state) ? commit : revision?.metCommit,
   };
 }

@@ -1,23 +1,20 @@
 // Begins a round: puts the change of each waiting run on the tip, one on top of the other.
 
 import type { TreeChange } from '../../../core/goal/scope.ts';
-import type { Snapshot } from '../../../core/journal/checkpoint.ts';
 import type { LandingEntry, Round } from '../../../core/journal/landing.ts';
 import { bestOf } from '../../../core/journal/selectors.ts';
-import type { RunState } from '../../../core/journal/state.ts';
-import { isBeingRebased, possiblySent, waitingEntries, whyNotDeliverable } from '../../../core/landing/entries.ts';
+import { isBeingRebased, stagesAfter, waitingEntries, whyNotDeliverable } from '../../../core/landing/entries.ts';
 import { formatList } from '../../../core/shared/text.ts';
 import { passMessageHook } from '../../../workspace/git/finish.ts';
 import { findUncommittedWork } from '../../../workspace/git/local-branch.ts';
 import { changesBetween } from '../../../workspace/git/objects.ts';
 import { isAncestor } from '../../../workspace/git/remote.ts';
-import { hasSamePatch, replay } from '../../../workspace/git/replay.ts';
+import { replayStages } from '../../../workspace/git/replay.ts';
 import type { StepContext } from '../../context.ts';
-import { findSentWork } from '../../exec/sent-work.ts';
-import { repositoryOf } from '../../repository.ts';
 import type { Queue } from './queue.ts';
 import { markLanded, openQueue, orSetAllAside, readEntry, setAside } from './queue.ts';
 import { readTips } from './tips.ts';
+import { findWorkOnTip, whyNotAgain, whyPartIsMissing } from './work-on-tip.ts';
 
 export async function combine({ context, signal }: StepContext): Promise<void> {
   const queue = openQueue(context);
@@ -64,19 +61,14 @@ async function addLink(
   }
   const lacking = await whyPartIsMissing(queue, run, round.tip);
   if (lacking) return setAside(queue, id, lacking);
-  const replayed = await replay(repository, sent?.work ?? base, work, { commit, tree });
+  const replayed = await replayStages(repository, sent?.work ?? base, stagesAfter(run, sent?.work), { commit, tree });
   const inTheWay = uncommittedIn(await changesBetween(repository, tree, replayed.work.tree));
   if (inTheWay.length > 0) {
     const reason = `Your checkout of ${spec.branch} has uncommitted work in ${formatList(inTheWay)}. Commit or stash it, and land again.`;
     return setAside(queue, id, reason);
   }
-  const { landed } = run.delivery;
-  if (replayed.conflicts.length > 0 && landed?.work === work && landed.branch === spec.branch)
-    return setAside(
-      queue,
-      id,
-      `It has landed on ${spec.branch} before, as ${landed.commit.slice(0, 8)}, and those lines have changed since.`,
-    );
+  const changedSince = await whyNotAgain(queue, run, round.tip, replayed);
+  if (changedSince) return setAside(queue, id, changedSince);
   if (replayed.conflicts.length > 0) return void round.conflicts.push(id);
   const checked = await passMessageHook(repository, commit, replayed.work.commit);
   if ('refusal' in checked)
@@ -93,38 +85,6 @@ async function addLink(
     tree: replayed.work.tree,
     adds: checked.commit !== commit,
   });
-}
-
-/** The part of the run's work that the tip has already. A run of the fleet has its commits fetched first. */
-export async function findWorkOnTip(
-  { context, repository }: Queue,
-  run: RunState,
-  tip: Snapshot,
-): ReturnType<typeof findSentWork> {
-  const { commit } = bestOf(run);
-  if (run.spec.fleet) await repositoryOf(context.host, run, [run.spec.origin.base, commit]);
-  const found = await findSentWork(repository, run, commit, tip.commit);
-  if (found || !(run.delivery.landed ?? run.delivery.applied)) return found;
-  // A person may have amended or rebased the commit, or committed what was applied.
-  for (const sent of possiblySent(run, commit))
-    if (await hasSamePatch(repository, sent.commit, tip.commit)) return { work: sent.work, commit: tip.commit };
-  return undefined;
-}
-
-/** A revision that was rebased has the run's earlier work in its base, and no longer in its change. */
-async function whyPartIsMissing(
-  { repository, spec }: Queue,
-  run: RunState,
-  tip: Snapshot,
-): Promise<string | undefined> {
-  const { base } = run.spec.origin;
-  for (const { commit, branch } of run.delivery.sent.filter(
-    (sent) => sent.base !== base && sent.branch !== spec.branch,
-  )) {
-    if ((await isAncestor(repository, commit, base)) && !(await isAncestor(repository, commit, tip.commit)))
-      return `Its first part has landed on ${branch} as ${commit.slice(0, 8)}, and ${spec.branch} lacks that commit.`;
-  }
-  return undefined;
 }
 
 async function isOnAllBranches(

@@ -19,10 +19,10 @@ import type { StepContext } from '../../context.ts';
 import type { Watcher } from '../../host.ts';
 import { Journal } from '../../journal.ts';
 import { keepRebase } from '../rebase.ts';
-import { findWorkOnTip } from './combine.ts';
 import type { Queue } from './queue.ts';
 import { currentRound, openQueue, orSetAllAside, readEntry, readLanded, setAside } from './queue.ts';
 import { checkTogether, dropOutdatedChecks } from './try-combination.ts';
+import { findWorkOnTip } from './work-on-tip.ts';
 
 export async function sendBack(step: StepContext, { run: id }: Extract<Step, { kind: 'send-back' }>): Promise<void> {
   const queue = openQueue(step.context);

@@ -31,7 +31,9 @@ export async function tryCombination(
   const last = links.at(-1) as Link;
   const movesNothing = last.commit === round.tip.commit && (!queue.spec.push || round.remote === last.commit);
   const { entries } = step.context.journal.state.landing;
-  const counted = links.filter(({ id }) => entries.some((entry) => entry.id === id && entry.holds !== false));
+  const holding = links.filter(({ id }) => entries.some((entry) => entry.id === id && entry.holds !== false));
+  // No branch moves to a commit on which nothing was checked.
+  const counted = holding.length > 0 ? holding : links;
   const runs = [...(await readLanded(queue)), ...(await Promise.all(counted.map(({ id }) => readEntry(queue, id))))];
   const failures = movesNothing || isProvenFor(runs, last.tree) ? [] : await checkTogether(step, runs, last, round.tip);
   // The step is taken again if a run's checks no longer count.
@@ -88,7 +90,8 @@ async function checkCommit(
   const [first] = group as [RunState];
   const { folder, hidden, localFiles } = first.spec.origin;
   const { assignment, isolation } = first.spec;
-  const goal = combinedGoal(group);
+  // A child sends no notice. It has `notify` so that the variables named there are withheld from its checks.
+  const goal = { ...combinedGoal(group), notify: landing.spec.goal.notify };
   const number = landing.subruns.children.length + 1;
   const created = (): Omit<CreatedEvent, 'type' | 'id'> => ({
     goal,
