@@ -61,9 +61,10 @@ describe.each(CLIS)('%s', (cli) => {
     expect(call.warnings.at(-1)).toContain('no price for home-made');
   });
 
-  test('says that it is blocked', async () => {
-    const call = await callAdapter(cli, [{ text: 'I tried.\nBLOCKED: the staging password' }]);
-    expect(call.answers).toEqual([{ blocked: 'the staging password' }]);
+  test('says that it is blocked, and gives a commit message', async () => {
+    const text = 'I tried.\n<commit-message>\nfix: a\n</commit-message>\nBLOCKED: the staging password';
+    const call = await callAdapter(cli, [{ text }]);
+    expect(call.answers).toEqual([{ blocked: 'the staging password', message: 'fix: a\n' }]);
   });
 
   test('as the verifier, runs commands and answers to the schema', async () => {
