@@ -10,6 +10,7 @@ import './styles/base.css';
 import './styles/parts.css';
 import './styles/lanes.css';
 import './styles/run.css';
+import './styles/review.css';
 import './styles/loops.css';
 import './styles/insights.css';
 

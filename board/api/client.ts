@@ -19,10 +19,17 @@ export function setToken(value: string): void {
 }
 
 /**
- * Stores this tab's token for future tabs. A viewer's token never replaces a stored token, which may be an operator's.
+ * Stores this tab's token for future tabs. A viewer's token replaces a stored one, which may be an operator's, only if
+ * the server refuses that.
  */
-export function rememberToken(operator: boolean): void {
-  if (operator || !localStorage.getItem(TOKEN_KEY)) localStorage.setItem(TOKEN_KEY, currentToken());
+export async function rememberToken(operator: boolean): Promise<void> {
+  const stored = localStorage.getItem(TOKEN_KEY);
+  if (stored === currentToken()) return;
+  if (!operator && stored) {
+    const asked = await fetch('api/session', { headers: { authorization: `Bearer ${stored}` } }).catch(() => undefined);
+    if (asked?.status !== 401) return;
+  }
+  localStorage.setItem(TOKEN_KEY, currentToken());
 }
 
 /**

@@ -4,13 +4,18 @@ import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { useEffect, useState } from 'react';
 import type { BoardChange } from '../../src/server/feed.ts';
 import { ApiError, request } from './client.ts';
-import { queries } from './queries.ts';
+import { queries, reconnects } from './queries.ts';
 
 const RETRY_MS = 1000;
 /** Three of the server's pings. */
 const STREAM_TIMEOUT_MS = 30_000;
 
 export type Connection = 'connecting' | 'live' | 'lost';
+
+let lacksScript = false;
+window.addEventListener('vite:preloadError', () => {
+  lacksScript = true;
+});
 
 const stale = new Map<string, string[]>();
 let refreshing = false;
@@ -56,7 +61,11 @@ async function keepListening(stop: AbortSignal, onChange: (connection: Connectio
     try {
       await listen(stop, () => {
         onChange('live');
+        // A browser does not try again to load a script that it could not get.
+        if (lacksScript) location.reload();
+        reconnects.dispatchEvent(new Event('live'));
         void refresh([['board'], ['loops'], ['run']]);
+        void queries.invalidateQueries({ predicate: ({ state }): boolean => state.status === 'error' });
       });
     } catch (error) {
       // The token was revoked. Fetching the session again brings up the sign-in page.

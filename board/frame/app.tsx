@@ -10,6 +10,7 @@ import { Loops } from '../loops/loops.tsx';
 import { Boundary } from '../parts/boundary.tsx';
 import { ErrorMessage } from '../parts/error.tsx';
 import { useKeys } from '../parts/keys.ts';
+import { baseName } from '../parts/phrases.ts';
 import { Toasts } from '../parts/toast.tsx';
 import { Run } from '../run/run.tsx';
 import { Bar } from './bar.tsx';
@@ -24,7 +25,9 @@ export function App(): ReactNode {
 
 function RequireSession(): ReactNode {
   const { error, data } = useSession();
-  useEffect(() => data && rememberToken(data.access === 'operator'), [data]);
+  useEffect(() => {
+    if (data) void rememberToken(data.access === 'operator');
+  }, [data]);
   if (error instanceof ApiError && error.status === 401) return <SignIn refused />;
   return error && !data ? <ErrorMessage error={error} /> : <Frame />;
 }
@@ -39,7 +42,8 @@ function Frame(): ReactNode {
   const mayAct = useMayAct();
   const all = useBoard({}).data;
   const waiting = all?.lanes['needs-you'].length ?? 0;
-  const queue = board.data?.lanes['needs-you'].map(({ id }) => id) ?? [];
+  const { 'needs-you': asking = [], ready = [] } = board.data?.lanes ?? {};
+  const queue = [...asking, ...ready].map(({ id }) => id);
   const page = location.split('/').slice(0, 3).join('/');
   useEffect(() => {
     document.title = waiting > 0 ? `(${waiting}) pawl` : 'pawl';
@@ -57,12 +61,19 @@ function Frame(): ReactNode {
   return (
     <>
       <Bar connection={connection} waiting={waiting} paused={all?.paused} onNewGoal={newGoal} onHelp={help} />
+      {all?.configErrors.map(({ repository, error }) => (
+        <p key={repository} className="error banner" role="alert">
+          {`${baseName(repository)}: ${error}\nIts last good version stays in force.`}
+        </p>
+      ))}
       <Boundary key={page}>
         <Switch>
           <Route path="/">
             <Lanes board={board} filter={filter} onFilter={setFilter} onNewGoal={newGoal} />
           </Route>
-          <Route path="/runs/:id/:tab?">{({ id, tab }): ReactNode => <Run id={id} tab={tab} queue={queue} />}</Route>
+          <Route path="/runs/:id/:tab?">
+            {({ id, tab }): ReactNode => <Run key={id} id={id} tab={tab} queue={queue} />}
+          </Route>
           <Route path="/loops">
             <Loops paused={all?.paused ?? false} />
           </Route>

@@ -4,6 +4,7 @@ import { Link, useLocation } from 'wouter';
 import type { Connection } from '../api/live.ts';
 import { useSession } from '../api/queries.ts';
 import logo from '../logo.svg';
+import { NoticeButton } from './notices.tsx';
 import { ThemeButton } from './theme.tsx';
 
 interface Props {
@@ -19,7 +20,8 @@ const CONNECTIONS: Record<Connection, string> = { connecting: 'Connecting', live
 export function Bar({ connection, waiting, paused, onNewGoal, onHelp }: Props): ReactNode {
   const page = /^\/(loops|insights)$/.exec(useLocation()[0])?.[1] ?? 'board';
   const current = (name: string): 'page' | undefined => (name === page ? 'page' : undefined);
-  const viewer = useSession().data?.access === 'viewer';
+  const { access, name } = useSession().data ?? {};
+  const viewer = access === 'viewer';
   return (
     <header>
       <div className="bar">
@@ -50,7 +52,9 @@ export function Bar({ connection, waiting, paused, onNewGoal, onHelp }: Props): 
         >
           <Keyboard />
         </button>
+        <NoticeButton />
         <ThemeButton />
+        {name !== access && <span className="pill wide">{name}</span>}
         {viewer && <span className="pill">read-only</span>}
         {onNewGoal && (
           <button type="button" className="primary" aria-label="New goal" onClick={onNewGoal}>

@@ -2,11 +2,12 @@ import type { ReactNode } from 'react';
 import { Dialog } from '../parts/dialog.tsx';
 
 const KEYS: readonly (readonly [keys: string[], does: string])[] = [
-  [['j', 'k'], 'Next and previous in what needs you'],
+  [['j', 'k'], 'Next and previous in what needs you or is ready'],
   [['Enter'], 'Open the card, or press the button'],
-  [['a'], 'Go to Approve'],
-  [['r'], 'Reject, with a reason'],
-  [['m'], 'Write a note or an answer'],
+  [['a'], 'Go to Approve or Land'],
+  [['r'], 'Reject or discard, with a reason'],
+  [['m'], 'Write a note, an answer or a revision'],
+  [['c'], 'Go to the diff’s lines, where ↑ and ↓ move and Enter comments'],
   [['Ctrl', 'Enter'], 'Send what you wrote'],
   [['1', '2', '…'], 'The tabs of a run'],
   [['Esc'], 'Leave a field, or go back to the board'],

@@ -2,12 +2,13 @@ import { type ReactNode, useState } from 'react';
 import { COLUMNS, groupName } from '../../src/core/learning/insights/format.ts';
 import type { Dimension, Insights } from '../../src/core/learning/insights/insights.ts';
 import { Choice, Panel } from '../parts/panel.tsx';
-import { agentName } from '../parts/phrases.ts';
+import { agentNames } from '../parts/phrases.ts';
 
 const DIMENSIONS: Dimension[] = ['loop', 'agent', 'model', 'period'];
 
 export function Groups({ insights: { by } }: { insights: Insights }): ReactNode {
   const [dimension, choose] = useState<Dimension>(by.loop.length > 1 ? 'loop' : 'agent');
+  const names = agentNames(by[dimension].flatMap(({ name }) => name ?? []));
   return (
     <Panel
       title={`By ${dimension}`}
@@ -30,7 +31,7 @@ export function Groups({ insights: { by } }: { insights: Insights }): ReactNode 
             {by[dimension].map((group) => (
               <tr key={group.name}>
                 <th scope="row" title={group.name ?? undefined}>
-                  {agentName(groupName(dimension, group.name))}
+                  {names.get(group.name ?? '') ?? groupName(dimension, group.name)}
                 </th>
                 {COLUMNS.map(([heading, cell]) => (
                   <td key={heading}>{cell(group)}</td>

@@ -1,15 +1,19 @@
 import { Activity, Bot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import type { QueuedRun } from '../../src/core/landing/entries.ts';
 import { count } from '../../src/core/shared/units.ts';
 import type { Card, Lane, WaitingItem } from '../../src/core/views/card.ts';
+import { Message } from '../parts/command.tsx';
 import { Spend } from '../parts/meter.tsx';
-import { agentName, baseName, stripCommandHint } from '../parts/phrases.ts';
-import { Pill, SourceLabel, Status } from '../parts/status.tsx';
+import { agentName, baseName } from '../parts/phrases.ts';
+import { CardLabel, Opinion, Pill, QueueStatus, SourceLabel, Status } from '../parts/status.tsx';
 import { Time } from '../parts/time.tsx';
 
 export function Progress({ card }: { card: Card }): ReactNode {
-  const { agent, turns, budget, failing = 0, failingAtStart = 0, metric, features, outcome } = card;
+  const { agent, turns, budget, failing = 0, failingAtStart = 0, metric, features, outcome, ready, queue } = card;
+  if (queue)
+    return <span>{`${queue.filter(({ status }) => status === 'landed').length} of ${queue.length} landed`}</span>;
   const failingText = failingAtStart > failing ? `${failing} of ${failingAtStart} failing` : `${failing} failing`;
   return (
     <>
@@ -20,6 +24,8 @@ export function Progress({ card }: { card: Card }): ReactNode {
       {!features && turns > 0 && (
         <span>{budget.turns && !outcome ? `turn ${turns}/${budget.turns}` : count(turns, 'turn')}</span>
       )}
+      {ready && <span>{count(ready.files, 'file')}</span>}
+      {ready && ready.concerns > 0 && <span className="concerned">{count(ready.concerns, 'concern')}</span>}
       {!features && failing > 0 && <span className="failing">{metric ?? failingText}</span>}
     </>
   );
@@ -38,25 +44,42 @@ export function RunCard({
   card,
   lane,
   showRepository,
+  queued,
+  children,
 }: {
   card: Card;
   lane: Lane;
   showRepository: boolean;
+  /** Where it stands in a landing that is going on. */
+  queued?: QueuedRun['status'];
+  /** A control beside the link. */
+  children?: ReactNode;
 }): ReactNode {
-  const { id, title, reason, doing, lastLine, summary, outcome, opinion, state } = card;
+  const { id, title, reason, doing, lastLine, summary, outcome, state, notLanded, queue } = card;
   const succeeded = outcome === 'met' || outcome === 'reported';
+  const status = state === 'running' && doing && !card.silent ? <Pill tone="busy">{doing}</Pill> : <Status {...card} />;
   return (
-    <li>
+    <li className={children ? 'selectable' : undefined}>
+      {children}
       <Link href={`/runs/${id}`} className={`card ${lane}`} data-run={id}>
         <span className="row spread small">
-          <SourceLabel {...card.source} />
+          <CardLabel card={card} />
           <span className="row marks">
-            {opinion && lane === 'done' && <Pill>{opinion}</Pill>}
-            {state === 'running' && doing && !card.silent ? <Pill tone="busy">{doing}</Pill> : <Status {...card} />}
+            {lane === 'done' && <Opinion card={card} />}
+            {queued ? <QueueStatus status={queued} /> : status}
           </span>
         </span>
         <h3>{title || 'Untitled'}</h3>
-        {reason && !succeeded && <span className="reason">{stripCommandHint(reason)}</span>}
+        {reason && !succeeded && (
+          <span className="reason">
+            <Message text={reason} />
+          </span>
+        )}
+        {notLanded && lane === 'ready' && !queued && (
+          <span className="reason">
+            <Message text={notLanded} />
+          </span>
+        )}
         {state === 'running' && (summary ?? lastLine) && <code className="last-line">{summary ?? lastLine}</code>}
         <span className="row small progress">
           <Progress card={card} />
@@ -66,7 +89,7 @@ export function RunCard({
           </span>
         </span>
         <span className="row spread small foot">
-          {state === 'queued' ? <span /> : <Spend {...card} />}
+          {state === 'queued' || queue ? <span /> : <Spend {...card} />}
           <Heartbeat card={card} />
         </span>
       </Link>

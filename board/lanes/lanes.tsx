@@ -3,9 +3,11 @@ import { type ReactNode, useState } from 'react';
 import type { Lane } from '../../src/core/views/card.ts';
 import type { Board } from '../../src/loops/board.ts';
 import type { Filter } from '../api/queries.ts';
+import { CommandLine } from '../parts/command.tsx';
 import { Empty, Pending } from '../parts/error.tsx';
 import { adjacentEntry, useKeys } from '../parts/keys.ts';
 import { keyed } from '../parts/panel.tsx';
+import { ReadyCards } from '../ready/ready-cards.tsx';
 import { RunCard, WaitingCard } from './card.tsx';
 import { Filters, isFiltered } from './filters.tsx';
 
@@ -13,6 +15,7 @@ const LANES: readonly (readonly [lane: Lane, title: string, empty: string])[] = 
   ['todo', 'To do', 'Goals that you queue, and what loops have found, wait here.'],
   ['running', 'Running', 'No agent is at work.'],
   ['needs-you', 'Needs you', 'Nothing needs you.'],
+  ['ready', 'Ready', 'Met work waits here until it lands.'],
   ['done', 'Done', 'Runs that have ended appear here.'],
 ];
 const PAGE_SIZE = 30;
@@ -26,7 +29,7 @@ interface Props {
 }
 
 function moveFocus(direction: 1 | -1): void {
-  const cards = [...document.querySelectorAll<HTMLElement>('.card.needs-you')];
+  const cards = [...document.querySelectorAll<HTMLElement>('.card.needs-you, .card.ready')];
   adjacentEntry(cards, document.activeElement as HTMLElement, direction)?.focus();
 }
 
@@ -43,7 +46,7 @@ export function Lanes({ board: { data, error }, filter, onFilter, onNewGoal }: P
       {lane === 'done' && data?.more && '+'}
     </span>
   );
-  const firstWithCards = (['needs-you', 'running', 'todo', 'done'] as const).find(size);
+  const firstWithCards = (['needs-you', 'ready', 'running', 'todo', 'done'] as const).find(size);
   // A narrow screen has room for one lane.
   const shown = chosen ?? firstWithCards ?? 'needs-you';
   const { done = PAGE_SIZE } = filter;
@@ -68,12 +71,7 @@ export function Lanes({ board: { data, error }, filter, onFilter, onNewGoal }: P
                 {title} {counter(lane)}
               </h2>
               {size(lane) === 0 && <Empty>{isFiltered(filter) ? 'Nothing matches.' : empty}</Empty>}
-              <ul>
-                {data.lanes[lane].map((card) => (
-                  <RunCard key={card.id} card={card} lane={lane} showRepository={data.repositories.length > 1} />
-                ))}
-                {lane === 'todo' && keyed(data.waiting).map(([key, item]) => <WaitingCard key={key} item={item} />)}
-              </ul>
+              {lane === 'ready' ? <ReadyCards board={data} /> : <Cards board={data} lane={lane} />}
               {lane === 'done' && data.more && done < MAX_DONE && (
                 <button type="button" onClick={(): void => onFilter({ ...filter, done: done + PAGE_SIZE })}>
                   Show older
@@ -87,12 +85,23 @@ export function Lanes({ board: { data, error }, filter, onFilter, onNewGoal }: P
   );
 }
 
+function Cards({ board: { lanes, repositories, waiting }, lane }: { board: Board; lane: Lane }): ReactNode {
+  return (
+    <ul>
+      {lanes[lane].map((card) => (
+        <RunCard key={card.id} card={card} lane={lane} showRepository={repositories.length > 1} />
+      ))}
+      {lane === 'todo' && keyed(waiting).map(([key, item]) => <WaitingCard key={key} item={item} />)}
+    </ul>
+  );
+}
+
 function Welcome({ onNewGoal }: Pick<Props, 'onNewGoal'>): ReactNode {
   return (
     <section className="panel welcome">
       <h2>No runs yet</h2>
       <p className="muted">
-        State a goal and the check that proves it. Runs that you start with <code>pawl goal</code> appear here too.
+        State a goal and the check that proves it. Runs that you start with <CommandLine args="goal" /> appear here too.
       </p>
       {onNewGoal && (
         <button type="button" className="primary" onClick={onNewGoal}>

@@ -1,24 +1,34 @@
-import type { ReactNode, SubmitEvent } from 'react';
+import { useQuery } from '@tanstack/react-query';
+import type { ChangeEvent, ReactNode, SubmitEvent } from 'react';
 import type { RunResult } from '../../src/core/views/result.ts';
-import { useCommand, useSession } from '../api/queries.ts';
+import type { BoardSession } from '../../src/server/api/board.ts';
+import { get } from '../api/client.ts';
+import { useCommand } from '../api/queries.ts';
 import { Dialog } from '../parts/dialog.tsx';
+import { useDraft } from '../parts/draft.ts';
 import { ErrorMessage } from '../parts/error.tsx';
 import { submitOnCtrlEnter } from '../parts/keys.ts';
 import { toast } from '../parts/toast.tsx';
 import { repositoryOptions } from './filters.tsx';
 
+/** What is typed in each field. A box that is ticked has the value "on". */
+type Form = Record<string, string | undefined>;
+
+/** A comma inside braces is part of a glob. */
+const PATH_SEPARATOR = /\s*,\s*(?![^{]*\})/;
+
 /** The form as the keys of a goal file. An empty field is left out, so that its default applies. */
-function readGoalForm(form: FormData): object {
-  const value = (name: string): string | undefined => String(form.get(name) ?? '').trim() || undefined;
-  const lines = (name: string): string[] | undefined => value(name)?.split(/\s*\n\s*/);
-  const flag = (name: string): true | undefined => form.has(name) || undefined;
+function readGoalForm(form: Form): object {
+  const value = (name: string): string | undefined => form[name]?.trim() || undefined;
+  const list = (name: string, separator: RegExp): string[] | undefined => value(name)?.split(separator).filter(Boolean);
+  const flag = (name: string): true | undefined => value(name) !== undefined || undefined;
   return {
     text: value('text'),
-    checks: lines('checks'),
+    checks: list('checks', /\s*\n\s*/),
     repository: value('repository'),
     agent: value('agent'),
     verifier: value('verifier'),
-    allow: lines('allow'),
+    allow: list('allow', PATH_SEPARATOR),
     fanout: value('fanout'),
     issue: value('issue')?.replace(/^#/, ''),
     plan: flag('plan'),
@@ -29,61 +39,71 @@ function readGoalForm(form: FormData): object {
   };
 }
 
-function Field({ name, label, hint }: { name: string; label: string; hint?: string }): ReactNode {
-  return (
-    <label>
-      {label}
-      <input name={name} placeholder={hint} autoComplete="off" autoCapitalize="off" spellCheck={false} />
-    </label>
-  );
-}
-
-function Checkbox({ name, children }: { name: string; children: ReactNode }): ReactNode {
-  return (
-    <label className="box">
-      <input type="checkbox" name={name} /> {children}
-    </label>
-  );
-}
+const MORE = ['turns', 'cost', 'verifier', 'fanout', 'allow', 'plan', 'sandbox', 'openPr'];
 
 export function NewGoal({ repositories, onClose }: { repositories: string[]; onClose(): void }): ReactNode {
-  const { checks = [], configured, agent } = useSession().data ?? {};
+  const [draft = {}, setDraft] = useDraft<Form>('goal');
+  const repository = repositories.find((each) => each === draft.repository) ?? repositories[0];
+  const defaults = useQuery({
+    queryKey: ['defaults', repository],
+    queryFn: (): Promise<BoardSession> => get('session', { repository }),
+  });
+  const { checks = [], configured, agent } = defaults.data ?? {};
+  const form: Form = { ...draft, repository, checks: draft.checks ?? (configured ? '' : checks.join('\n')) };
   const start = useCommand<RunResult>(({ id, state }) => {
     toast(state === 'queued' ? `Run ${id} is in To do.` : `Run ${id} has started.`);
+    setDraft(undefined);
     onClose();
   });
   const submit = (event: SubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
-    if (!start.isPending)
-      start.mutate({
-        path: 'runs',
-        body: readGoalForm(new FormData(event.currentTarget, event.nativeEvent.submitter)),
-      });
+    const queue = event.nativeEvent.submitter?.getAttribute('name') ?? undefined;
+    if (!start.isPending) start.mutate({ path: 'runs', body: readGoalForm({ ...form, queue }) });
   };
+  const bind = (name: string): object => ({
+    name,
+    value: form[name] ?? '',
+    onChange: ({ target }: ChangeEvent<HTMLInputElement>): void => setDraft({ ...draft, [name]: target.value }),
+  });
+  const field = (name: string, label: string, hint?: string): ReactNode => (
+    <label>
+      {label}
+      <input {...bind(name)} placeholder={hint} autoComplete="off" autoCapitalize="off" spellCheck={false} />
+    </label>
+  );
+  const checkbox = (name: string, label: string): ReactNode => (
+    <label className="box">
+      <input
+        type="checkbox"
+        checked={Boolean(form[name])}
+        onChange={({ target }): void => setDraft({ ...draft, [name]: target.checked ? 'on' : '' })}
+      />
+      {label}
+    </label>
+  );
   return (
     <Dialog title="New goal" onClose={onClose}>
       <form className="stack" onSubmit={submit} onKeyDown={submitOnCtrlEnter}>
         <label>
           Goal
-          <textarea name="text" rows={3} placeholder="Make the parser tests pass" />
+          <textarea {...bind('text')} rows={3} placeholder="Make the parser tests pass" />
         </label>
         <label>
           Checks, one command a line
           <textarea
-            name="checks"
-            required={!configured && repositories.length < 2}
+            {...bind('checks')}
             rows={2}
             className="mono"
             spellCheck={false}
             autoCapitalize="off"
-            {...(configured ? { placeholder: checks.join('\n') } : { defaultValue: checks.join('\n') })}
+            placeholder={checks.join('\n')}
           />
         </label>
         <div className="fields">
           {repositories.length > 1 && (
             <label>
               Repository
-              <select name="repository">
+              <select {...bind('repository')}>
                 {repositoryOptions(repositories).map(([value, name]) => (
                   <option key={value} value={value}>
                     {name}
@@ -92,23 +112,23 @@ export function NewGoal({ repositories, onClose }: { repositories: string[]; onC
               </select>
             </label>
           )}
-          <Field name="agent" label="Agent" hint={agent ?? 'claude, codex, cmd:…'} />
-          <Field name="issue" label="From a GitHub issue" hint="#12" />
+          {field('agent', 'Agent', agent ?? 'claude, codex, cmd:…')}
+          {field('issue', 'From a GitHub issue', '#12')}
         </div>
-        <details>
+        <details open={MORE.some((name) => name in draft) || undefined}>
           <summary>Budget and more</summary>
           <div className="fields">
-            <Field name="turns" label="Most turns" />
-            <Field name="cost" label="Most dollars" />
-            <Field name="verifier" label="Verifier" />
-            <Field name="fanout" label="Candidates" hint="1" />
-            <Field name="allow" label="May only change" hint="src/" />
+            {field('turns', 'Most turns')}
+            {field('cost', 'Most dollars')}
+            {field('verifier', 'Verifier')}
+            {field('fanout', 'Candidates', '1')}
+            {field('allow', 'May only change', 'src/, test/')}
           </div>
-          <Checkbox name="plan">Split it into features first</Checkbox>
-          <Checkbox name="sandbox">Confine it in the sandbox</Checkbox>
-          <Checkbox name="openPr">Open a pull request for proven work</Checkbox>
+          {checkbox('plan', 'Split it into features first')}
+          {checkbox('sandbox', 'Confine it in the sandbox')}
+          {checkbox('openPr', 'Open a pull request for proven work')}
         </details>
-        <ErrorMessage error={start.error} />
+        <ErrorMessage error={start.error ?? defaults.error} />
         <div className="row end">
           <button type="submit" className="primary" disabled={start.isPending}>
             Start
@@ -116,6 +136,11 @@ export function NewGoal({ repositories, onClose }: { repositories: string[]; onC
           <button type="submit" name="queue" disabled={start.isPending}>
             Add to To do
           </button>
+          {Object.values(draft).some(Boolean) && (
+            <button type="button" className="quiet" onClick={(): void => setDraft(undefined)}>
+              Clear
+            </button>
+          )}
         </div>
       </form>
     </Dialog>

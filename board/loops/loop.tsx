@@ -1,20 +1,15 @@
-import { useQuery } from '@tanstack/react-query';
-import { Pause, Play, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { LoopStatus } from '../../src/core/loops/history/status.ts';
-import { count, formatCount, formatDollars } from '../../src/core/shared/units.ts';
-import type { RunResult } from '../../src/core/views/result.ts';
-import type { FireResult } from '../../src/loops/dispatch/fire.ts';
-import { get } from '../api/client.ts';
-import { useCommand, useMayAct } from '../api/queries.ts';
-import { ErrorMessage } from '../parts/error.tsx';
+import { dailyFigures, recordText } from '../../src/core/views/loop-figures.ts';
+import { useMayAct } from '../api/queries.ts';
+import { Message } from '../parts/command.tsx';
 import { Meter } from '../parts/meter.tsx';
 import { keyed } from '../parts/panel.tsx';
-import { Prose } from '../parts/prose.tsx';
 import { Pill, type Tone } from '../parts/status.tsx';
 import { Time } from '../parts/time.tsx';
-import { toast } from '../parts/toast.tsx';
+import { Buttons } from './buttons.tsx';
+import { Results } from './results.tsx';
 
 const TONES: Record<LoopStatus['state'], Tone> = {
   active: 'good',
@@ -25,109 +20,32 @@ const TONES: Record<LoopStatus['state'], Tone> = {
 };
 const NOTES_SHOWN = 15;
 
-function firedText(name: string, { runs, skipped }: Partial<FireResult>): string {
-  if (!runs) return `${name} is at work.`;
-  if (runs.length > 0) return `${name} made ${count(runs.length, 'run')}.`;
-  return skipped?.[0] ? `Skipped: ${skipped[0].reason}` : `${name} found nothing to do.`;
-}
-
-function Buttons({
-  loop: { name, state, level, writtenLevel, pausedItself },
-  allPaused,
-}: {
-  loop: LoopStatus;
-  allPaused: boolean;
-}): ReactNode {
-  const fire = useCommand<Partial<FireResult>>((fired) => toast(firedText(name, fired)));
-  const pause = useCommand();
-  const path = (verb: string): { path: string } => ({ path: `loops/${encodeURIComponent(name)}/${verb}` });
-  const cannotFire = allPaused || (state !== 'active' && state !== 'running');
+export function DailySpend({ today, daily }: Pick<LoopStatus, 'today' | 'daily'>): ReactNode {
   return (
-    <>
-      <span className="row">
-        {level !== writtenLevel && !pausedItself && (
-          <button type="button" onClick={(): void => pause.mutate(path('unpause'))}>
-            Give {writtenLevel} back
-          </button>
-        )}
-        <button type="button" disabled={cannotFire || fire.isPending} onClick={(): void => fire.mutate(path('fire'))}>
-          <Zap /> Fire
-        </button>
-        <button
-          type="button"
-          disabled={!level || pause.isPending}
-          onClick={(): void => pause.mutate(path(pausedItself ? 'unpause' : 'pause'))}
-        >
-          {pausedItself ? <Play /> : <Pause />} {pausedItself ? 'Unpause' : 'Pause'}
-        </button>
-      </span>
-      <ErrorMessage error={fire.error ?? pause.error} />
-    </>
-  );
-}
-
-function Today({ loop: { today, daily = {} } }: { loop: LoopStatus }): ReactNode {
-  if (!today) return null;
-  const meter = (used: number, most: number | undefined, text: (amount: number) => string, unit = ''): ReactNode =>
-    most !== undefined && <Meter share={used / most}>{`${text(used)} of ${text(most)}${unit}`}</Meter>;
-  return (
-    <>
-      {meter(today.costUsd, daily.costUsd, formatDollars)}
-      {meter(today.tokens, daily.tokens, formatCount, ' tokens')}
-      <span className="small">
-        {daily.runs === undefined ? count(today.runs, 'run') : `${today.runs} of ${count(daily.runs, 'run')}`}
-      </span>
-    </>
-  );
-}
-
-function Report({ id }: { id: string }): ReactNode {
-  const { data } = useQuery({ queryKey: ['report', id], queryFn: (): Promise<RunResult> => get(`runs/${id}`) });
-  if (!data?.report) return null;
-  return (
-    <details open>
-      <summary>Latest report</summary>
-      <div className="report">
-        <Prose text={data.report} />
-        <p className="small">
-          <Link href={`/runs/${id}`}>Run {id}</Link>, <Time at={data.updatedAt} />
-        </p>
-      </div>
-    </details>
+    today &&
+    dailyFigures(today, daily).map(({ text, share }) =>
+      share === undefined ? (
+        <span key={text}>{text}</span>
+      ) : (
+        <Meter key={text} share={share}>
+          {text}
+        </Meter>
+      ),
+    )
   );
 }
 
 function TrackRecord({ loop: { record, readiness } }: { loop: LoopStatus }): ReactNode {
-  const { runs, accepted, rejected, failed, waiting, costPerAcceptedUsd: each } = record;
-  const parts = [
-    `${accepted} accepted`,
-    `${rejected} rejected`,
-    failed > 0 && `${failed} failed`,
-    waiting > 0 && `${waiting} waiting`,
-  ];
   return (
     <>
-      <span>{runs === 0 ? 'No runs yet' : parts.filter(Boolean).join(', ')}</span>
-      {each !== null && <span className="small">{formatDollars(each)} for each accepted</span>}
-      {readiness && <span className={readiness.ready ? 'ready' : 'small'}>{readiness.text}</span>}
+      <span>{recordText(record)}</span>
+      {readiness && <span className={readiness.ready ? 'promotable' : 'small'}>{readiness.text}</span>}
     </>
   );
 }
 
 export function Loop({ loop, allPaused }: { loop: LoopStatus; allPaused: boolean }): ReactNode {
-  const {
-    name,
-    state,
-    level,
-    description,
-    reason,
-    triggers,
-    nextFireAt,
-    lastFireAt,
-    claims = [],
-    notes = [],
-    lastReport,
-  } = loop;
+  const { name, state, level, description, reason, triggers, nextFireAt, lastFireAt, claims = [], notes = [] } = loop;
   const unscheduled = state === 'paused' || state === 'expired' ? 'None' : 'When triggered';
   const stats: [string, ReactNode][] = [
     [
@@ -142,7 +60,7 @@ export function Loop({ loop, allPaused }: { loop: LoopStatus; allPaused: boolean
         )}
       </>,
     ],
-    ['Today', <Today key="today" loop={loop} />],
+    ['Today', <DailySpend key="today" {...loop} />],
     ['Record', <TrackRecord key="record" loop={loop} />],
     [
       'Claims',
@@ -170,7 +88,9 @@ export function Loop({ loop, allPaused }: { loop: LoopStatus; allPaused: boolean
         {useMayAct() && <Buttons loop={loop} allPaused={allPaused} />}
       </div>
       {reason && (state !== 'paused' || loop.pausedItself) && (
-        <p className={state === 'broken' ? 'error' : 'caution'}>{reason}</p>
+        <p className={state === 'broken' ? 'error' : 'caution'}>
+          <Message text={reason} />
+        </p>
       )}
       {level && (
         <dl className="stats">
@@ -200,7 +120,7 @@ export function Loop({ loop, allPaused }: { loop: LoopStatus; allPaused: boolean
           </ul>
         </details>
       )}
-      {lastReport && <Report id={lastReport} />}
+      {loop.record.runs > 0 && <Results loop={loop} />}
     </section>
   );
 }

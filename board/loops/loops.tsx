@@ -4,9 +4,11 @@ import type { LoopStatus } from '../../src/core/loops/history/status.ts';
 import { count } from '../../src/core/shared/units.ts';
 import { get } from '../api/client.ts';
 import { useCommand, useMayAct } from '../api/queries.ts';
+import { CommandLine } from '../parts/command.tsx';
 import { ErrorMessage, Pending } from '../parts/error.tsx';
+import { baseName } from '../parts/phrases.ts';
 import { toast } from '../parts/toast.tsx';
-import { Loop } from './loop.tsx';
+import { DailySpend, Loop } from './loop.tsx';
 
 const PAGE_SIZE = 20;
 
@@ -35,6 +37,8 @@ function PauseAll({ paused }: { paused: boolean }): ReactNode {
 export function Loops({ paused }: { paused: boolean }): ReactNode {
   const { data, error } = useQuery({ queryKey: ['loops'], queryFn: (): Promise<LoopStatus[]> => get('loops') });
   const [limit, setLimit] = useState(PAGE_SIZE);
+  const shown = data?.slice(0, limit) ?? [];
+  const repositories = [...new Set(shown.map(({ repository }) => repository))];
   return (
     <main className="loops stack">
       <div className="row spread">
@@ -47,13 +51,27 @@ export function Loops({ paused }: { paused: boolean }): ReactNode {
           <h2>No loops here yet</h2>
           <p className="muted">
             A loop finds its own work: red builds, new issues, old dependencies. Add one with{' '}
-            <code className="command">pawl init</code>, and it appears here at once.
+            <CommandLine args="init" />, and it appears here at once.
           </p>
         </section>
       )}
-      {data?.slice(0, limit).map((loop) => (
-        <Loop key={loop.name} loop={loop} allPaused={paused} />
-      ))}
+      {repositories.map((repository) => {
+        const loops = shown.filter((loop) => loop.repository === repository);
+        const shared = loops.find((loop) => loop.shared)?.shared;
+        return (
+          <div key={repository} className="stack">
+            {repositories.length > 1 && <h2 title={repository}>{baseName(repository)}</h2>}
+            {shared && (
+              <p className="row shared">
+                <span className="muted">All loops together, today</span> <DailySpend {...shared} />
+              </p>
+            )}
+            {loops.map((loop) => (
+              <Loop key={loop.name} loop={loop} allPaused={paused} />
+            ))}
+          </div>
+        );
+      })}
       {data && data.length > limit && (
         <button type="button" onClick={(): void => setLimit(limit + PAGE_SIZE)}>
           Show more of {data.length}

@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react';
+import { Message } from './command.tsx';
+import { inPageWords } from './phrases.ts';
 
 export function ErrorMessage({ error }: { error: Error | null }): ReactNode {
   return (
     error && (
       <p className="error" role="alert">
-        {error.message}
+        <Message text={inPageWords(error.message)} />
       </p>
     )
   );

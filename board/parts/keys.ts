@@ -7,10 +7,17 @@ const FIELD = 'input, textarea, select';
  * a sentence, the remaining keys must not act as shortcuts.
  */
 let activeField: Element | undefined;
+let usesPointer = false;
+
+/** Whether the last input was a click or a touch, and not a key. */
+export function isUsingPointer(): boolean {
+  return usesPointer;
+}
 window.addEventListener(
   'pointerdown',
   () => {
     activeField = undefined;
+    usesPointer = true;
   },
   true,
 );
@@ -18,6 +25,7 @@ window.addEventListener(
   'keydown',
   ({ key, target, ctrlKey, metaKey }) => {
     const element = target as Element;
+    usesPointer = false;
     if (key === 'Escape' || key === 'Tab' || (key === 'Enter' && (ctrlKey || metaKey))) activeField = undefined;
     else if (element.matches(FIELD)) activeField = element.closest('dialog') ? undefined : element;
   },

@@ -11,6 +11,12 @@ const COMPONENTS: Components = {
   h1: 'h3',
   h2: 'h3',
   h3: 'h4',
+  table: ({ children }): ReactNode => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: on a narrow screen it scrolls, and a keyboard must reach it
+    <div className="scrolls" tabIndex={0}>
+      <table>{children}</table>
+    </div>
+  ),
   img: ({ alt, src }): ReactNode => `[picture: ${alt || src}]`,
   input: ({ checked }): ReactNode => (checked ? '☑' : '☐'),
   a: ({ href = '', children }): ReactNode =>

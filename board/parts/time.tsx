@@ -7,7 +7,8 @@ function everySecond(onTick: () => void): () => void {
 }
 
 function formatRoughDuration(ms: number): string {
-  return formatDuration(Math.max(1000, Math.floor(ms / 1000) * 1000)).replace(/(?<=[a-z])\d+[a-z]$/, '');
+  // Seconds are left out after the first minute, so that a page of cards does not flicker.
+  return formatDuration(Math.max(1000, Math.floor(ms / 1000) * 1000)).replace(/(?<=m)\d+s$/, '');
 }
 
 /** "3m ago" or "in 20s", kept up to date. With `bare`, only the duration, as in "3m". */

@@ -1,21 +1,23 @@
 import { ArrowLeft, ChevronLeft, ChevronRight } from 'lucide-react';
-import { lazy, type ReactNode, useEffect } from 'react';
+import { lazy, type ReactNode, useEffect, useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { RunView } from '../../src/server/api/runs.ts';
 import { useMayAct, useRun } from '../api/queries.ts';
 import { Heartbeat, Progress } from '../lanes/card.tsx';
 import { Boundary } from '../parts/boundary.tsx';
 import { Pending } from '../parts/error.tsx';
-import { adjacentEntry, useKeys } from '../parts/keys.ts';
+import { adjacentEntry, isUsingPointer, useKeys } from '../parts/keys.ts';
 import { Spend } from '../parts/meter.tsx';
 import { baseName } from '../parts/phrases.ts';
-import { SourceLabel } from '../parts/status.tsx';
+import { CardLabel } from '../parts/status.tsx';
+import { LandingQueue } from '../ready/landing.tsx';
 import { Change } from './changes/change.tsx';
 import { Decision } from './controls/decision.tsx';
 import { Logs } from './log.tsx';
 import { Overview } from './overview/overview.tsx';
 import { Candidates, Children, Plan } from './overview/subruns.tsx';
 import { Turns } from './overview/turns.tsx';
+import { Concerns } from './review/concerns.tsx';
 
 const Terminal = lazy(() => import('./terminal.tsx'));
 
@@ -26,6 +28,7 @@ interface Tab {
 }
 
 function listTabs(run: RunView, mayAct: boolean): Tab[] {
+  if (run.landing) return [{ name: 'Queue', view: <LandingQueue run={run} /> }];
   const countSubruns = (wanted: string): number => run.children.filter((child) => child.kind === wanted).length;
   const tabs: (Tab | false)[] = [
     { name: 'Overview', view: <Overview run={run} /> },
@@ -45,12 +48,13 @@ function listTabs(run: RunView, mayAct: boolean): Tab[] {
 }
 
 /** The tab with what a person must read in order to decide. */
-function defaultTab({ approval, card, base }: RunView): string {
+function defaultTab({ approval, card, base, comments }: RunView): string {
   if (card.asks === 'plan') return 'plan';
+  if (card.ready || comments.length > 0) return 'diff';
   return approval && approval.commit !== base ? 'diff' : 'overview';
 }
 
-/** `queue` has the ids of the runs that need a person, in order. */
+/** `queue` has the ids of the runs that need a person or are ready, in order. */
 export function Run({ id, tab, queue }: { id: string; tab?: string; queue: string[] }): ReactNode {
   const { data: run, error } = useRun(id);
   const mayAct = useMayAct();
@@ -64,9 +68,15 @@ export function Run({ id, tab, queue }: { id: string; tab?: string; queue: strin
   const next = neighbour(1);
   const goTo = (other?: string): (() => void) | undefined =>
     other ? (): void => navigate(`/runs/${other}`) : undefined;
+  // Under a pointer, the next run's buttons would take the place of the one that was just clicked.
+  const moveOn = (): void => (at === -1 || isUsingPointer() ? undefined : goTo(next)?.());
   const tabs = run ? listTabs(run, mayAct) : [];
   const href = ({ name }: Tab): string => `/runs/${id}/${name.toLowerCase()}`;
-  const wanted = tab ?? (run && defaultTab(run));
+  // The tab does not change under a person who is reading it, unless the run comes to wait for them.
+  const [opened, setOpened] = useState<string>();
+  const suggested = run && (opened === undefined || at !== -1) ? defaultTab(run) : opened;
+  if (suggested !== opened) setOpened(suggested);
+  const wanted = tab ?? suggested;
   const shown = tabs.find(({ name }) => name.toLowerCase() === wanted) ?? tabs[0];
   useKeys({
     j: goTo(next),
@@ -99,7 +109,8 @@ export function Run({ id, tab, queue }: { id: string; tab?: string; queue: strin
       {run && (
         <>
           <Heading run={run} />
-          <Decision run={run} onDecided={at === -1 ? undefined : goTo(next)} />
+          <Decision run={run} onDecided={moveOn} />
+          {run.concerns.length > 0 && <Concerns concerns={run.concerns} />}
           <nav className="tabs" aria-label="This run">
             {tabs.map((each) => (
               <Link key={each.name} href={href(each)} replace aria-current={each === shown ? 'page' : undefined}>
@@ -115,7 +126,7 @@ export function Run({ id, tab, queue }: { id: string; tab?: string; queue: strin
 }
 
 function Heading({ run: { id, card, repository } }: { run: RunView }): ReactNode {
-  const source = <SourceLabel {...card.source} />;
+  const source = <CardLabel card={card} />;
   return (
     <div className="heading">
       <h1>{card.title || 'Untitled'}</h1>
@@ -131,7 +142,7 @@ function Heading({ run: { id, card, repository } }: { run: RunView }): ReactNode
         )}
         <Progress card={card} />
         <Heartbeat card={card} />
-        <Spend {...card} />
+        {!card.queue && <Spend {...card} />}
       </div>
     </div>
   );

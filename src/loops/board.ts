@@ -1,4 +1,4 @@
-// The board: every run in the store, and the items that this repository's loops have found but not started.
+// The board: every run in the store, and the items that the served repositories' loops have found but not started.
 
 import { repositoryListName } from '../core/git/repository-id.ts';
 import type { LoopState } from '../core/loops/loop.ts';
@@ -9,6 +9,7 @@ import {
   type Card,
   chooseLane,
   type Lane,
+  READY_MS,
   UNMET_NEEDS_PERSON_MS,
   type WaitingItem,
   withLatestOutput,
@@ -24,24 +25,30 @@ import {
   listLoopNames,
   listRepositories,
   openCards,
+  readyCards,
   type StoredCard,
 } from '../store/tables/cards.ts';
 import { readAttempts } from '../store/tables/loop-runs.ts';
 import { readLoopNotes, readLoopStates, readPauseSwitch } from '../store/tables/loops.ts';
 import { pendingTriggers, triggeredLoops } from '../store/tables/triggers.ts';
+import type { ServedProjects } from './project.ts';
 import { type Project, toLoopKey } from './project.ts';
 
 const MAX_OPEN = 500;
+/** As many as one landing takes. */
+const MAX_READY = 200;
 const MAX_WAITING = 50;
 const MAX_REPOSITORIES = 200;
 
 export interface Board {
-  /** The lane `needs-you` is oldest first, and the other lanes are newest first. */
+  /** The lanes `needs-you` and `ready` are oldest first, and the other lanes are newest first. */
   lanes: Record<Lane, Card[]>;
   waiting: WaitingItem[];
   /** Whether more runs have ended than were asked for. */
   more: boolean;
   paused: boolean;
+  /** What is wrong with the repositories' settings files. Their last good versions are in force. */
+  configErrors: { repository: string; error: string }[];
   /** The values that the filters offer. */
   repositories: string[];
   loops: string[];
@@ -56,30 +63,49 @@ export async function readLiveCard(host: Host, { id, card, driver }: StoredCard)
   return withLatestOutput(current, lastOutput(host.store.home, ids), Date.now());
 }
 
-export function readBoard(project: Project, filter: CardFilter, done: number): Promise<Board> {
+export function readBoard(projects: ServedProjects, filter: CardFilter, done: number): Promise<Board> {
+  const [project] = projects;
   return project.store.withRetry(async (db) => {
     const now = Date.now();
     const open = await openCards(db, filter, now - UNMET_NEEDS_PERSON_MS, MAX_OPEN);
-    const ended = await endedCards(db, filter, done + 1);
-    const lanes: Board['lanes'] = { todo: [], running: [], 'needs-you': [], done: [] };
+    open.push(...(await readyCards(db, filter, now - READY_MS, MAX_READY)));
+    // Some of the latest runs that have ended are in other lanes.
+    const ended = await endedCards(db, filter, done + 1 + open.length);
+    const lanes: Board['lanes'] = { todo: [], running: [], 'needs-you': [], ready: [], done: [] };
     for (const stored of new Map([...open, ...ended].map((each) => [each.id, each])).values()) {
       const card = await readLiveCard(project, stored);
       lanes[chooseLane(card, now)].push(card);
     }
     lanes.running.sort((a, b) => Number(b.silent ?? false) - Number(a.silent ?? false) || b.startedAt - a.startedAt);
     lanes['needs-you'].sort((a, b) => a.updatedAt - b.updatedAt);
+    lanes.ready = lanes.ready.slice(0, MAX_READY).sort((a, b) => a.startedAt - b.startedAt);
+    const more = lanes.done.length > done;
+    const waiting: WaitingItem[] = [];
+    for (const each of projects) waiting.push(...(await listWaiting(db, each, filter)));
     lanes.done = lanes.done.sort((a, b) => b.updatedAt - a.updatedAt).slice(0, done);
     return {
       lanes,
-      more: ended.length > done,
+      more,
+      configErrors: projects.flatMap(({ catalog: { configError: error }, place }) =>
+        error ? { repository: repositoryListName(place), error } : [],
+      ),
       paused: (await readPauseSwitch(db)).paused,
-      waiting: await listWaiting(db, project, filter),
-      repositories: [
-        ...new Set([repositoryListName(project.place), ...(await listRepositories(db, MAX_REPOSITORIES))]),
+      waiting: waiting.slice(0, MAX_WAITING),
+      repositories: await knownRepositories(db, projects),
+      loops: [
+        ...new Set([
+          ...projects.flatMap(({ catalog }) => catalog.all.map(({ name }) => name)),
+          ...(await listLoopNames(db)),
+        ]),
       ],
-      loops: [...new Set([...project.catalog.all.map(({ name }) => name), ...(await listLoopNames(db))])],
     };
   });
+}
+
+/** Those that are served, and then those that have runs. */
+export async function knownRepositories(db: Db, projects: ServedProjects): Promise<string[]> {
+  const served = projects.map(({ place }) => repositoryListName(place));
+  return [...new Set([...served, ...(await listRepositories(db, MAX_REPOSITORIES))])];
 }
 
 async function listWaiting(

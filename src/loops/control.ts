@@ -15,11 +15,13 @@ import { requireKnownAgents } from './catalog.ts';
 import { type Project, toLoopKey } from './project.ts';
 
 const QUICK_LOOP_EXPIRY = '7d';
+/** It is stored, and tells a person's pause from one that a loop's failures caused. */
+const PAUSED_BY_PERSON = 'The loop is paused.';
 
 /** Without `key`, pauses every loop of every repository. Returns the active runs, which are stopped if `stop` is set. */
 export async function pause(host: Host, key: LoopKey | undefined, stop: boolean): Promise<string[]> {
   const open = await host.store.lockedTransaction(async (db) => {
-    if (key) await changeState(db, key, { paused: 'The loop is paused.' });
+    if (key) await changeState(db, key, { paused: PAUSED_BY_PERSON });
     else await setPauseSwitch(db, true);
     return openRuns(db);
   });
@@ -31,7 +33,10 @@ export async function pause(host: Host, key: LoopKey | undefined, stop: boolean)
   return runs;
 }
 
-/** With `key`, this also restores a level that the loop has lost. Returns whether all loops are still paused. */
+/**
+ * With `key`, this ends a person's pause, or else whatever the loop's failures have caused: a lower level and a pause.
+ * Returns whether all loops are still paused.
+ */
 export async function unpause({ store }: Host, key: LoopKey | undefined): Promise<boolean> {
   await requirePerson({ store }, 'end a pause');
   return store.lockedTransaction(async (db) => {
@@ -46,7 +51,11 @@ export async function unpause({ store }: Host, key: LoopKey | undefined): Promis
     const { state } = await readLoop(db, key);
     if (state.paused || state.dropped) {
       await dropSlots(db, key);
-      await changeState(db, key, { paused: undefined, dropped: undefined, unpausedAt: Date.now() });
+      await changeState(db, key, {
+        paused: undefined,
+        dropped: state.paused === PAUSED_BY_PERSON ? state.dropped : undefined,
+        unpausedAt: Date.now(),
+      });
     }
     return all.paused;
   });

@@ -23,9 +23,11 @@ function answer(receipt: DetachedReply): void {
   fs.openSync('/dev/null', 'w');
 }
 
-function perform(task: DetachedTask, watcher: Watcher): Promise<RunState> {
+function perform(task: DetachedTask & Pick<Host, 'actor'>, watcher: Watcher): Promise<RunState> {
   if (task.kind === 'goal') return startRun({ ...task, env: process.env }, watcher);
-  return withHost(process.env, async (host) => recordResultOfRun(host, await command(host, task, watcher)));
+  return withHost(process.env, async (host) =>
+    recordResultOfRun(host, await command({ ...host, actor: task.actor }, task, watcher)),
+  );
 }
 
 function command(host: Host, task: Exclude<DetachedTask, { kind: 'goal' }>, watcher: Watcher): Promise<RunState> {

@@ -1,7 +1,9 @@
+import path from 'node:path';
 import { projectKey } from '../core/git/repository-id.ts';
 import type { JournalEntry } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
 import type { LoopNote } from '../core/loops/history/status.ts';
+import { InputError } from '../core/shared/errors.ts';
 import type { Forge, ForgeProvider } from '../forge/forge.ts';
 import { chooseProvider } from '../forge/registry.ts';
 import type { ProcessScope } from '../process/scope.ts';
@@ -37,6 +39,8 @@ export interface Project extends Host {
   place: CheckoutLocation;
   /** The kind of forge that the repository is on. For requests, use `openProjectForge`. */
   forgeProvider: ForgeProvider;
+  /** The name of its folder. Set only if one server has several repositories. */
+  label?: string;
   catalog: Catalog;
   runQueue: PriorityQueue;
   observer: Observer;
@@ -81,6 +85,47 @@ export async function withProject<T>(
       for (const scope of idleScopes) scope.close();
     }
   });
+}
+
+export type ServedProjects = readonly [Project, ...Project[]];
+
+/** The repositories of these folders, each once. With several, the observer hears of a loop as LABEL/NAME. */
+export function withProjects<T>(
+  folders: readonly string[],
+  env: Env,
+  observer: Observer,
+  work: (projects: ServedProjects) => Promise<T>,
+  opened: readonly Project[] = [],
+): Promise<T> {
+  const [folder, ...rest] = folders;
+  if (folder === undefined)
+    return work((opened.length > 1 ? opened.map(labelled) : opened) as unknown as ServedProjects);
+  return withProject(folder, env, observer, (project) => {
+    if (opened.some(({ id }) => id === project.id)) return withProjects(rest, env, observer, work, opened);
+    const twin = opened.find((other) => labelOf(other) === labelOf(project));
+    if (twin)
+      throw new InputError(
+        `${twin.place.checkout} and ${project.place.checkout} have the same name, which a webhook’s address could not tell apart. Serve one of them by itself.`,
+      );
+    return withProjects(rest, env, observer, work, [...opened, project]);
+  });
+}
+
+function labelOf({ place }: Project): string {
+  return path.basename(place.checkout);
+}
+
+function labelled(project: Project): Project {
+  const label = labelOf(project);
+  const { signal, onRun, onEvent, onNote, onReload } = project.observer;
+  const observer: Observer = {
+    signal,
+    onRun: (loop, ...rest) => onRun?.(`${label}/${loop}`, ...rest),
+    onEvent: (loop, ...rest) => onEvent?.(`${label}/${loop}`, ...rest),
+    onNote: (loop, ...rest) => onNote?.(`${label}/${loop}`, ...rest),
+    onReload: (loop, ...rest) => onReload?.(`${label}/${loop}`, ...rest),
+  };
+  return { ...project, label, observer };
 }
 
 /** Whether the loops' runs go to the fleet's workers. Temporal then keeps the schedules. */

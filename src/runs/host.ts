@@ -13,6 +13,8 @@ import type { AskConsent } from './exec/confinement/machine.ts';
 export interface Host {
   store: Store;
   env: Env;
+  /** The name of the token that the command came with, if it came through `pawl serve`. */
+  actor?: string;
   /** The worker's name, if this process is a worker. */
   worker?: string;
   /** Arranges that the processes with this mark are ended if this process freezes. Call the result to cancel that. */

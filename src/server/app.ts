@@ -35,9 +35,10 @@ const CONTENT_SECURITY_POLICY = {
 };
 
 export function createApp(services: Services, onTrigger: () => void): Hono<Api> {
-  const { project, guard } = services;
+  const { projects, guard } = services;
+  const [project] = projects;
   return new Hono<Api>()
-    .route('/hooks', hooks(project, onTrigger))
+    .route('/hooks', hooks(projects, onTrigger))
     .use(
       secureHeaders({
         contentSecurityPolicy: CONTENT_SECURITY_POLICY,
@@ -59,7 +60,7 @@ export function createApp(services: Services, onTrigger: () => void): Hono<Api> 
         if (status === 401) http.header('www-authenticate', 'Bearer');
         return refuse(http, status, message);
       }
-      http.set('access', result.access);
+      http.set('holder', result);
       return next();
     })
     .use(
@@ -77,7 +78,7 @@ export function createApp(services: Services, onTrigger: () => void): Hono<Api> 
     .route('/', pageRoutes(guard))
     .notFound((http) => refuse(http, 404, 'There is no such route. docs/reference/interfaces/api.md lists them.'))
     .onError((error, http) => {
-      if (error instanceof InputError) return refuse(http, 400, error.message);
+      if (error instanceof InputError) return refuse(http, error.code === 'program-open' ? 409 : 400, error.message);
       if (error instanceof OutsideError) return refuse(http, 500, error.message);
       project.observer.onNote?.('pawl', { kind: 'failed', text: errorMessage(error) });
       return refuse(http, 500, 'pawl could not do that. Its log says why.');

@@ -1,8 +1,10 @@
 // Tells open boards what has changed. Any process may write to the store, so the feed polls the store, but only while
 // it has listeners.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readLiveCard } from '../loops/board.ts';
-import type { Project } from '../loops/project.ts';
+import type { ServedProjects } from '../loops/project.ts';
+import { statusFingerprint } from '../loops/status.ts';
 import { cardsChangedSince } from '../store/tables/cards.ts';
 import { loopsFingerprint } from '../store/tables/loops.ts';
 
@@ -19,15 +21,15 @@ export interface BoardChange {
 type Listener = (change: BoardChange) => void;
 
 export class ChangeFeed {
-  readonly #project: Project;
+  readonly #projects: ServedProjects;
   readonly #listeners = new Set<Listener>();
   #runStamps = new Map<string, string>();
   #loopsStamp = '';
   #polledAt = 0;
   #firstPoll?: Promise<unknown>;
 
-  constructor(project: Project) {
-    this.#project = project;
+  constructor(projects: ServedProjects) {
+    this.#projects = projects;
   }
 
   /** Once this has returned, `listener` gets every change. Returns the function that unsubscribes. */
@@ -56,21 +58,25 @@ export class ChangeFeed {
   }
 
   async #poll(): Promise<BoardChange> {
-    const { store, id: project, catalog } = this.#project;
+    const [host] = this.#projects;
     const now = Date.now();
-    const { changed, loops } = await store.withRetry(async (db) => ({
-      changed: await cardsChangedSince(db, Math.min(now, this.#polledAt) - COMMIT_DELAY_MS),
-      loops: await loopsFingerprint(db, project),
-    }));
+    const { changed, loops } = await host.store.withRetry(async (db) => {
+      const parts: string[] = [];
+      for (const project of this.#projects)
+        parts.push(await loopsFingerprint(db, project.id), await statusFingerprint(db, project));
+      return {
+        changed: await cardsChangedSince(db, Math.min(now, this.#polledAt) - COMMIT_DELAY_MS),
+        loops: parts.join(),
+      };
+    });
     const stamps = new Map<string, string>();
-    for (const stored of changed) stamps.set(stored.id, JSON.stringify(await readLiveCard(this.#project, stored)));
-    const files = catalog.all.map(({ stamp }) => stamp).join();
+    for (const stored of changed) stamps.set(stored.id, JSON.stringify(await readLiveCard(host, stored)));
     const change = {
       runs: [...stamps].filter(([id, stamp]) => this.#runStamps.get(id) !== stamp).map(([id]) => id),
-      loops: loops + files !== this.#loopsStamp,
+      loops: loops !== this.#loopsStamp,
     };
     this.#runStamps = stamps;
-    this.#loopsStamp = loops + files;
+    this.#loopsStamp = loops;
     this.#polledAt = now;
     return change;
   }

@@ -1,7 +1,7 @@
 // Decides who may use this server. The server can run commands, so a web page from another origin must get no access.
 
 import { isIP } from 'node:net';
-import type { TokenAccess, Tokens } from '../store/tokens.ts';
+import type { TokenHolder, Tokens } from '../store/tokens.ts';
 
 export interface Caller {
   host?: string;
@@ -16,7 +16,7 @@ interface HttpRefusal {
   message: string;
 }
 
-type Authorization = { access: TokenAccess } | { refusal: HttpRefusal };
+type Authorization = TokenHolder | { refusal: HttpRefusal };
 
 export interface RequestGuard {
   /** Refuses an unknown host name, which may come from DNS rebinding, and a request from another origin. */
@@ -49,13 +49,14 @@ export function createGuard(tokens: Tokens, listenHost: string, publicUrl?: URL)
   const authorize: RequestGuard['authorize'] = (caller) => {
     const refusal = checkOrigin(caller);
     if (refusal) return { refusal };
-    const access = caller.token ? tokens.accessOf(caller.token) : undefined;
-    if (!access) {
+    const holder = caller.token ? tokens.holderOf(caller.token) : undefined;
+    if (!holder) {
       const message = 'Send the token that pawl serve printed, as "Authorization: Bearer TOKEN".';
       return { refusal: { status: 401, message } };
     }
-    if (caller.writes && access === 'viewer') return { refusal: { status: 403, message: 'This token may only look.' } };
-    return { access };
+    if (caller.writes && holder.access === 'viewer')
+      return { refusal: { status: 403, message: 'This token may only look.' } };
+    return holder;
   };
 
   return { checkOrigin, authorize };

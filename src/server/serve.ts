@@ -3,7 +3,7 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { errorCode, errorMessage, OutsideError } from '../core/shared/errors.ts';
-import type { Project } from '../loops/project.ts';
+import type { ServedProjects } from '../loops/project.ts';
 import { Scheduler } from '../loops/triggers/scheduler.ts';
 import { Tokens } from '../store/tokens.ts';
 import type { Services } from './api/services.ts';
@@ -25,6 +25,10 @@ export interface ServerSettings {
   publicUrl?: URL;
   /** Revokes all earlier tokens. */
   revoke?: boolean;
+  /** Each gets a token of its own. */
+  names?: string[];
+  /** What the page shows in the place of `pawl`, in a command. */
+  command?: string;
 }
 
 export interface ServerLinks {
@@ -34,24 +38,30 @@ export interface ServerLinks {
   /** The board's URL with `token` in it. `viewerLink` has `viewerToken`. */
   link: string;
   viewerLink: string;
+  named: { name: string; token: string; link: string }[];
 }
 
-/** Runs the scheduler and the server until the project's signal fires. */
+/** Runs the schedulers and the server until the projects' signal fires. */
 export async function serve(
-  project: Project,
+  projects: ServedProjects,
   settings: ServerSettings,
   onReady: (links: ServerLinks) => void,
 ): Promise<void> {
+  const [project] = projects;
   const tokens = new Tokens(project.store.home);
-  const scheduler = new Scheduler(project);
+  const schedulers = projects.map((each) => new Scheduler(each));
+  const wake = (): void => {
+    for (const scheduler of schedulers) scheduler.wake();
+  };
   const services: Services = {
-    project,
+    projects,
+    command: settings.command ?? 'pawl',
     guard: createGuard(tokens, settings.host, settings.publicUrl),
-    feed: new ChangeFeed(project),
+    feed: new ChangeFeed(projects),
     terminals: new Terminals(project),
     pending: new Set(),
   };
-  const listener = getRequestListener(createApp(services, () => scheduler.wake()).fetch, {
+  const listener = getRequestListener(createApp(services, wake).fetch, {
     overrideGlobalObjects: false,
   });
   const server = http.createServer(
@@ -70,9 +80,14 @@ export async function serve(
     const viewerToken = tokens.issue('viewer');
     // A browser never sends a URL's fragment, so the token appears in no server's log.
     const linkWith = (key: string): string => `${(settings.publicUrl?.href ?? url).replace(/\/$/, '')}/#token=${key}`;
-    await scheduler.run(() =>
-      onReady({ url, token, viewerToken, link: linkWith(token), viewerLink: linkWith(viewerToken) }),
-    );
+    const named = (settings.names ?? []).map((name) => {
+      const theirs = tokens.issue('operator', name);
+      return { name, token: theirs, link: linkWith(theirs) };
+    });
+    // One repository that cannot start must not leave the others running behind a closed server.
+    for (const scheduler of schedulers) await scheduler.prepare();
+    onReady({ url, token, viewerToken, link: linkWith(token), viewerLink: linkWith(viewerToken), named });
+    await Promise.all(schedulers.map((scheduler) => scheduler.run()));
   } finally {
     server.close();
     server.closeAllConnections();

@@ -1,13 +1,16 @@
 // Terminals in the worktrees that people have taken over. A terminal survives a reload of the page, and ends when the
 // takeover ends.
 
+import path from 'node:path';
 import type { IPty } from '@lydell/node-pty';
 import type { WebSocket } from 'ws';
 import { isHeldByPerson } from '../core/journal/selectors.ts';
-import { errorMessage, OutsideError } from '../core/shared/errors.ts';
+import { errorMessage, InputError, OutsideError } from '../core/shared/errors.ts';
+import { formatList } from '../core/shared/text.ts';
 import { endMarked } from '../process/cleanup/kill.ts';
 import { markedEnv, newMark } from '../process/cleanup/mark.ts';
 import { isAlive } from '../process/cleanup/owner.ts';
+import { runProgram } from '../process/program.ts';
 import type { Host } from '../runs/host.ts';
 import { commandFor, startTakeover } from '../runs/lifecycle/takeover.ts';
 import { readRun } from '../runs/queries/runs.ts';
@@ -16,11 +19,13 @@ const REPLAY_CHARACTERS = 200_000;
 /** A client that is this far behind is disconnected. It gets the latest output when it reconnects. */
 const MAX_BUFFERED_BYTES = 4_000_000;
 const POLL_MS = 1000;
+const PS_TIMEOUT_MS = 10_000;
 
 interface Terminal {
   pty: IPty;
   mark: string;
   worktree: string;
+  isShell: boolean;
   replay: string;
   sockets: Set<WebSocket>;
   timer: NodeJS.Timeout;
@@ -41,11 +46,11 @@ export class Terminals {
   }
 
   /** Takes the run over, and returns its worktree. */
-  async open(id: string, shell: boolean): Promise<string> {
+  async open(id: string, shell: boolean, actor?: string): Promise<string> {
     const { spawn } = await import('@lydell/node-pty').catch((error) => {
       throw new OutsideError(`No terminal can be opened here (${errorMessage(error)}). Use: pawl takeover ${id}`);
     });
-    const handover = await startTakeover(this.#host, id);
+    const handover = await startTakeover({ ...this.#host, actor }, id);
     const [program, ...args] = await commandFor(handover, shell);
     await this.close(id);
     const { worktree } = handover;
@@ -54,7 +59,7 @@ export class Terminals {
     const given = Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined));
     const pty = spawn(program, args, { name: 'xterm-256color', cwd: worktree, env: given, cols: 100, rows: 30 });
     const timer = setInterval(() => this.#closeIfResumed(id, terminal).catch(() => {}), POLL_MS);
-    const terminal: Terminal = { pty, mark, worktree, timer, replay: '', sockets: new Set() };
+    const terminal: Terminal = { pty, mark, worktree, isShell: shell, timer, replay: '', sockets: new Set() };
     this.#open.set(id, terminal);
     pty.onData((data) => {
       terminal.replay = (terminal.replay + data).slice(-REPLAY_CHARACTERS);
@@ -90,6 +95,24 @@ export class Terminals {
         socket.close(1003, 'A message must be a JSON object.');
       }
     });
+  }
+
+  /** Refuses while the shell runs a program, or has suspended one. An editor may hold what is not saved. */
+  async requireIdle(id: string): Promise<void> {
+    const terminal = this.has(id) ? this.#open.get(id) : undefined;
+    if (!terminal?.isShell) return;
+    const { pty, worktree: cwd } = terminal;
+    const args = ['-A', '-o', 'ppid=', '-o', 'comm='];
+    const { stdout } = await runProgram({ program: 'ps', args, cwd, env: this.#host.env, timeoutMs: PS_TIMEOUT_MS });
+    const children = stdout.toString().matchAll(new RegExp(`^ *${pty.pid} +(.+)$`, 'gm'));
+    const programs = [...new Set([...children].map(([, name = '']) => path.basename(name)))];
+    if (programs.length > 0)
+      throw new InputError(
+        `The terminal still has ${formatList(programs)} open. What is not saved there would be lost.`,
+        {
+          code: 'program-open',
+        },
+      );
   }
 
   /** Ends the terminal's program, and every process that was started in it. */

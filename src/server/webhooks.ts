@@ -1,11 +1,12 @@
 // The routes for webhooks. Every delivery is signed, so these routes need no token and accept any host name.
+
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { DELIVERY_LIMITS } from '../core/loops/webhook.ts';
 import { MAX_LEVELS } from '../core/shared/nesting.ts';
 import { formatBytes } from '../core/shared/units.ts';
-import type { Project } from '../loops/project.ts';
+import type { Project, ServedProjects } from '../loops/project.ts';
 import { createReceiver, type DeliveryReceipt, findHook } from '../loops/triggers/webhooks.ts';
 import { refuse } from './reply.ts';
 
@@ -25,7 +26,18 @@ function describeReceipts(signatureHeader: string): Record<DeliveryReceipt, read
   };
 }
 
-export function hooks(project: Project, onTrigger: () => void): Hono {
+/** `/NAME` is a loop of the first repository. With several repositories, `/LABEL/NAME` is a loop of any. */
+export function hooks(projects: ServedProjects, onTrigger: () => void): Hono {
+  const routes = new Hono();
+  for (const [at, project] of projects.entries()) {
+    const own = hooksOf(project, onTrigger);
+    if (project.label) routes.route(`/${project.label}`, own);
+    if (at === 0) routes.route('/', own);
+  }
+  return routes;
+}
+
+function hooksOf(project: Project, onTrigger: () => void): Hono {
   const replies = describeReceipts(project.forgeProvider.webhooks.signatureHeader);
   const receive = createReceiver(project);
   const tooLarge = (http: Context): Response =>

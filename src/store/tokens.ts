@@ -1,10 +1,18 @@
 // The tokens of `pawl serve`. Each is stored only as a hash, in the name of a file. So an open page still works after a
 // restart, and reading the folder reveals no token.
+
 import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { readIfExists } from '../workspace/files.ts';
 
 export type TokenAccess = 'operator' | 'viewer';
+
+export interface TokenHolder {
+  access: TokenAccess;
+  /** What its decisions are recorded under. */
+  name: string;
+}
 
 const UNUSED_MS = 30 * 86_400_000;
 const TOUCH_MS = 3_600_000;
@@ -19,22 +27,24 @@ export class Tokens {
     fs.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
   }
 
-  issue(access: TokenAccess): string {
+  /** Without a name, a token is called by its access. */
+  issue(access: TokenAccess, name = ''): string {
     const token = randomBytes(24).toString('base64url');
     const file = this.#fileOf(token, access);
-    fs.writeFileSync(file, '', { mode: 0o600 });
+    fs.writeFileSync(file, name, { mode: 0o600 });
     this.#issued.add(file);
     return token;
   }
 
-  accessOf(token: string): TokenAccess | undefined {
-    return (['operator', 'viewer'] as const).find((access) => {
+  holderOf(token: string): TokenHolder | undefined {
+    const found = (['operator', 'viewer'] as const).find((access) => {
       const file = this.#fileOf(token, access);
       const idle = idleMs(file);
       if (idle === undefined || (idle > UNUSED_MS && !this.#issued.has(file))) return false;
       if (idle > TOUCH_MS) fs.utimesSync(file, new Date(), new Date());
       return true;
     });
+    return found && { access: found, name: readIfExists(this.#fileOf(token, found)) || found };
   }
 
   /** Removes the expired tokens, or all tokens. */

@@ -4,10 +4,17 @@ import { count } from '../../../src/core/shared/units.ts';
 import type { ReviewedFile } from '../../../src/core/views/diff-order.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { get } from '../../api/client.ts';
+import { useMayAct } from '../../api/queries.ts';
 import { Boundary } from '../../parts/boundary.tsx';
+import { CommandLine } from '../../parts/command.tsx';
 import { Empty, Pending } from '../../parts/error.tsx';
-import { Choice } from '../../parts/panel.tsx';
+import { useKeys } from '../../parts/keys.ts';
+import { Choice, keyed, Panel } from '../../parts/panel.tsx';
 import { Pill } from '../../parts/status.tsx';
+import type { Annotations } from '../review/annotations.tsx';
+import { Comment } from '../review/comment.tsx';
+import { useReviewDraft } from '../review/drafts.ts';
+import { LastReview } from '../review/last-review.tsx';
 
 const Patch = lazy(() => import('./patch.tsx'));
 
@@ -27,14 +34,17 @@ function File({
   file,
   initiallyOpen,
   split,
+  annotations,
 }: {
   id: string;
   file: ReviewedFile;
   initiallyOpen: boolean;
   split: boolean;
+  annotations?: Annotations;
 }): ReactNode {
   const [open, setOpen] = useState(initiallyOpen);
   const { path, care, status, patch } = file;
+  const missed = annotations?.faults.filter((fault) => fault.file === path).length ?? 0;
   return (
     <details
       className={`file ${care ?? ''}`}
@@ -43,16 +53,17 @@ function File({
     >
       <summary>
         <code>{path}</code> {care && <Pill tone="warn">{care}</Pill>} {status !== 'changed' && <Pill>{status}</Pill>}{' '}
+        {missed > 0 && <Pill tone="warn">{count(missed, 'fault')} unnoticed</Pill>}
         <LineCounts {...file} />
       </summary>
       {open && (
         <Boundary>
           {patch === null ? (
             <Empty>
-              Too large to show here. To read it: <code>pawl diff {id}</code>
+              Too large to show here. To read it: <CommandLine args={`diff ${id}`} />
             </Empty>
           ) : (
-            <Patch path={path} patch={patch} split={split} />
+            <Patch path={path} patch={patch} split={split} annotations={annotations} />
           )}
         </Boundary>
       )}
@@ -61,24 +72,26 @@ function File({
 }
 
 /**
- * `commit` is only part of the query's key, so that a new commit fetches the diff again. With `turn`, only that turn's
- * change is shown.
+ * `commit` is only part of the query's key, so that a new commit fetches the diff again. With `checkpoint`, only that
+ * checkpoint's own change is shown.
  */
 export function Files({
   id,
   commit,
-  turn,
+  checkpoint,
   narrow,
+  annotations,
 }: {
   id: string;
   commit?: string;
-  turn?: number;
+  checkpoint?: number;
   narrow?: boolean;
+  annotations?: Annotations;
 }): ReactNode {
   const [layout, setLayout] = useState<'Unified' | 'Split'>('Unified');
   const { data, error } = useQuery({
-    queryKey: ['diff', id, commit, turn],
-    queryFn: (): Promise<{ files: ReviewedFile[] }> => get(`runs/${id}/diff`, { turn, only: turn && true }),
+    queryKey: ['diff', id, commit, checkpoint],
+    queryFn: (): Promise<{ files: ReviewedFile[] }> => get(`runs/${id}/diff`, { checkpoint }),
   });
   if (!data) return <Pending error={error} />;
   if (data.files.length === 0) return <Empty>No change.</Empty>;
@@ -90,6 +103,7 @@ export function Files({
         <div className="row spread small">
           <span>
             {count(data.files.length, 'file')} <LineCounts added={sum('added')} removed={sum('removed')} />
+            {annotations?.draft && ' · To comment, choose a line’s number.'}
           </span>
           <span className="wide">
             <Choice label="Layout" options={['Unified', 'Split'] as const} value={layout} onChange={setLayout} />
@@ -100,12 +114,39 @@ export function Files({
         const size = file.added + file.removed + 10;
         const initiallyOpen = lines + size <= LINES_OPEN;
         if (initiallyOpen) lines += size;
-        return <File key={file.path} id={id} file={file} initiallyOpen={initiallyOpen} split={layout === 'Split'} />;
+        return (
+          <File
+            key={file.path}
+            id={id}
+            file={file}
+            initiallyOpen={initiallyOpen}
+            split={layout === 'Split'}
+            annotations={annotations}
+          />
+        );
       })}
     </div>
   );
 }
 
-export function Change({ run: { id, approval, commit } }: { run: RunView }): ReactNode {
-  return <Files id={id} commit={approval?.commit ?? commit} />;
+export function Change({ run }: { run: RunView }): ReactNode {
+  const { id, shownCommit: commit, missedFaults, offers, comments } = run;
+  const draft = useReviewDraft(id);
+  const mayComment = useMayAct() && (offers.note || offers.revise);
+  const faults = missedFaults?.commit === commit ? missedFaults.faults : [];
+  const earlier = draft.comments.filter((comment) => comment.commit !== commit);
+  useKeys({ c: (): void => document.querySelector<HTMLElement>('.line-number')?.focus() });
+  return (
+    <>
+      {comments.length > 0 && <LastReview run={run} />}
+      {earlier.length > 0 && (
+        <Panel title="Your comments on an earlier version">
+          {keyed(earlier).map(([key, comment]) => (
+            <Comment key={key} comment={comment} draft={draft} showsPlace />
+          ))}
+        </Panel>
+      )}
+      <Files id={id} commit={commit} annotations={{ commit, faults, draft: mayComment ? draft : undefined }} />
+    </>
+  );
 }

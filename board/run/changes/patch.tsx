@@ -16,6 +16,7 @@ import tsx from 'refractor/tsx';
 import 'react-diff-view/style/index.css';
 import '../../styles/patch.css';
 import { keyed } from '../../parts/panel.tsx';
+import { type Annotations, annotate } from '../review/annotations.tsx';
 
 for (const language of [jsx, tsx, toml]) refractor.register(language);
 
@@ -58,10 +59,12 @@ export default function Patch({
   path,
   patch: whole,
   split,
+  annotations,
 }: {
   path: string;
   patch: string;
   split: boolean;
+  annotations?: Annotations;
 }): ReactNode {
   const [limit, setLimit] = useState(LINES_DRAWN);
   const lines = whole.split('\n');
@@ -76,7 +79,14 @@ export default function Patch({
     <>
       {remarks.length > 0 && <pre className="remark">{remarks.join('\n')}</pre>}
       {keyed(parts).map(([key, { file, tokens }]) => (
-        <Diff key={key} viewType={split ? 'split' : 'unified'} diffType={file.type} hunks={file.hunks} tokens={tokens}>
+        <Diff
+          key={key}
+          viewType={split ? 'split' : 'unified'}
+          diffType={file.type}
+          hunks={file.hunks}
+          tokens={tokens}
+          {...(annotations && annotate(path, file.hunks, annotations))}
+        >
           {(hunks): ReactElement[] =>
             hunks.flatMap((hunk) => [
               <Decoration key={`@${hunk.content}`}>{hunk.content}</Decoration>,

@@ -2,6 +2,7 @@ import { Check, Eye } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { useKeys } from '../../parts/keys.ts';
+import { SettledButton } from '../../parts/settled-button.tsx';
 
 /**
  * Whether the work that waits for approval has changed since the user first saw it, and a function that marks the
@@ -36,9 +37,8 @@ export function Approve({ label, changed, primary, busy, onApprove, onAcknowledg
       </button>
     );
   return (
-    <button
+    <SettledButton
       ref={button}
-      type="button"
       className={primary ? 'primary' : ''}
       disabled={busy}
       onClick={onApprove}
@@ -47,6 +47,6 @@ export function Approve({ label, changed, primary, busy, onApprove, onAcknowledg
       }}
     >
       <Check /> {label}
-    </button>
+    </SettledButton>
   );
 }

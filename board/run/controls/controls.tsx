@@ -1,107 +1,88 @@
-// The buttons and forms that act on a run. Text that the user is writing is kept, even when the run changes.
-import { type LucideIcon, MessageSquare, Play, Square, X } from 'lucide-react';
+// Sends a person's commands to a run, from its buttons and its form.
 import { type ReactNode, useState } from 'react';
+import { count } from '../../../src/core/shared/units.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
-import { useCommand } from '../../api/queries.ts';
+import { ApiError, post } from '../../api/client.ts';
+import { useWork } from '../../api/queries.ts';
 import { ErrorMessage } from '../../parts/error.tsx';
-import { useKeys } from '../../parts/keys.ts';
+import { SettledButton } from '../../parts/settled-button.tsx';
 import { toast } from '../../parts/toast.tsx';
+import { ReadyDialog, type ReadyRequest } from '../../ready/ready-dialog.tsx';
+import { useReviewDraft } from '../review/drafts.ts';
 import { Approve, useChanged } from './approve.tsx';
-import { Reply, type ReplyKind } from './reply.tsx';
+import { Buttons, type Order } from './buttons.tsx';
+import { Reply } from './reply.tsx';
+import { useReply } from './use-reply.ts';
 
-const CONFIRMATIONS: Record<string, string> = {
+const CONFIRMATIONS: Record<Order['verb'], string> = {
   approve: 'is approved',
   reject: 'is rejected',
   resume: 'goes on',
+  revise: 'is being revised',
   stop: 'is stopped',
   note: 'gets the note at its next turn',
 };
 
-/**
- * Chooses the form to show. A note is sent with a resume if the run can be resumed. The form opens by itself when the
- * run waits for an answer or for a larger budget.
- */
-function replyFor({ offers, approval, card, lane, outcome }: RunView, chosen?: ReplyKind): ReplyKind | undefined {
-  if (chosen === 'reject') return 'reject';
-  if (chosen) return offers.resume ? 'resume' : 'note';
-  const asks = (card.asks === 'answer' && !approval) || (outcome === 'over-budget' && lane === 'needs-you');
-  return asks && offers.resume ? 'resume' : undefined;
-}
+/** The status with which the server refuses to end a terminal in which a program is open. */
+const PROGRAM_OPEN = 409;
 
-function resumeLabel({ state, card, approval }: RunView): string {
-  if (state === 'queued') return 'Start';
-  if (card.asks === 'takeover') return 'Hand back';
-  return approval ? 'Send back' : 'Go on';
-}
-
-function Stop({ label, onStop }: { label: string; onStop(): void }): ReactNode {
-  const [armed, arm] = useState(false);
-  return (
-    <button
-      type="button"
-      className={armed ? 'danger' : ''}
-      onClick={armed ? onStop : (): void => arm(true)}
-      onBlur={(): void => arm(false)}
-    >
-      <Square /> {armed ? `Yes, ${label.toLowerCase()} it` : label}
-    </button>
-  );
+function confirmation({ verb }: Order, { card, loop, outcome }: RunView): string {
+  if (card.asks === 'takeover' && verb === 'resume') return 'is handed back, and your edits are being checked';
+  if (verb !== 'reject' || loop || outcome === 'needs-human') return CONFIRMATIONS[verb];
+  return card.ready ? 'is discarded' : 'is dismissed';
 }
 
 export function Controls({ run, onDecided }: { run: RunView; onDecided?(): void }): ReactNode {
-  const { id, offers, approval, updatedAt, state, card, outcome } = run;
-  const [chosen, choose] = useState<{ kind: ReplyKind; focus: boolean }>();
+  const { id, offers, approval, updatedAt, card } = run;
+  const reply = useReply(run);
+  const review = useReviewDraft(id);
   const [changed, acknowledge] = useChanged(run);
-  const reply = replyFor(run, chosen?.kind);
-  const command = useCommand((_, path) => {
-    const verb = path.slice(path.lastIndexOf('/') + 1);
-    toast(`Run ${id} ${CONFIRMATIONS[verb]}.`);
-    choose(undefined);
-    if (verb !== 'note' && card.asks !== 'takeover') onDecided?.();
+  const [request, setRequest] = useState<ReadyRequest>();
+  const comments = reply.kind === 'reject' || !(offers.note || offers.revise) ? [] : review.toSend;
+  const command = useWork(async (order: Order) => {
+    await post(`runs/${id}/${order.verb}`, order.body).catch((error) => {
+      if (order.isReply && reply.seen !== updatedAt) reply.lookAgain();
+      throw error;
+    });
+    toast(`Run ${id} ${confirmation(order, run)}.`);
+    if (order.isReply) reply.clear();
+    else reply.close();
+    if (order.isReply && comments.length > 0) review.set([]);
+    if (order.verb !== 'note' && card.asks !== 'takeover') onDecided?.();
   });
-  const send = (verb: string, body?: object): void => {
-    if (!command.isPending) command.mutate({ path: `runs/${id}/${verb}`, body });
+  const busy = command.isPending;
+  const send = (order: Order): void => {
+    if (!busy) command.mutate(order);
   };
-  const open = (kind: ReplyKind): void => choose({ kind, focus: true });
-  const resumesWithoutForm = state === 'queued' || state === 'interrupted' || card.asks === 'takeover';
-  const reject = (): void => open('reject');
-  useKeys({
-    r: offers.reject ? reject : undefined,
-    m: offers.resume || offers.note ? (): void => open('note') : undefined,
-  });
-  const button = (label: string, Icon: LucideIcon, act: () => void, primary = false): ReactNode => (
-    <button type="button" className={primary ? 'primary' : ''} disabled={command.isPending} onClick={act}>
-      <Icon /> {label}
-    </button>
-  );
-  const unmet = outcome !== 'needs-human' && !run.loop;
+  const sendReply = (verb: Order['verb'], body: object): void =>
+    send({
+      verb,
+      isReply: true,
+      body: { ...body, ...(verb !== 'note' && { seen: reply.seen }), ...(comments.length > 0 && { comments }) },
+    });
   const buttons = (
-    <>
+    <Buttons
+      run={run}
+      reply={reply}
+      busy={busy}
+      hasComments={comments.length > 0}
+      send={send}
+      onDeliver={(action): void => setRequest({ action, cards: [card] })}
+    >
       {offers.approve && (
         <Approve
           label={approval ? 'Approve' : 'Accept'}
           changed={changed}
-          primary={!reply}
-          busy={command.isPending}
-          onApprove={(): void => send('approve', { seen: updatedAt })}
+          primary={!reply.kind && !offers.land}
+          busy={busy}
+          onApprove={(): void => send({ verb: 'approve', body: { seen: updatedAt } })}
           onAcknowledge={acknowledge}
         />
       )}
-      {offers.resume &&
-        reply !== 'resume' &&
-        button(
-          resumeLabel(run),
-          Play,
-          () => (resumesWithoutForm ? send('resume') : open('resume')),
-          resumesWithoutForm,
-        )}
-      {!offers.resume && offers.note && !reply && button('Send a note', MessageSquare, () => open('note'))}
-      {offers.reject &&
-        reply !== 'reject' &&
-        (unmet ? button('Dismiss', X, () => send('reject')) : button('Reject', X, reject))}
-      {offers.stop && <Stop label={state === 'queued' ? 'Drop' : 'Stop'} onStop={(): void => send('stop')} />}
-    </>
+    </Buttons>
   );
+  const { error, variables: refused } = command;
+  const { kind } = reply;
   return (
     <>
       {changed && (
@@ -109,19 +90,32 @@ export function Controls({ run, onDecided }: { run: RunView; onDecided?(): void 
           What waits for approval has changed since you opened this page. Look at it again.
         </p>
       )}
-      <ErrorMessage error={command.error} />
-      {reply ? (
+      <ErrorMessage error={error} />
+      {error instanceof ApiError && error.status === PROGRAM_OPEN && refused && (
+        <div className="row">
+          <SettledButton
+            className="danger"
+            disabled={busy}
+            onClick={(): void => send({ ...refused, body: { ...refused.body, force: true } })}
+          >
+            End it anyway
+          </SettledButton>
+        </div>
+      )}
+      {kind ? (
         <Reply
           run={run}
-          kind={reply}
-          busy={command.isPending}
-          focusRequest={chosen?.focus ? chosen : undefined}
-          onType={(): void => choose(chosen ?? { kind: reply, focus: false })}
-          onSend={(body): void => send(reply, body)}
+          kind={kind}
+          busy={busy}
+          focusRequest={reply.opened}
+          text={reply.text}
+          comments={comments.length}
+          onType={reply.type}
+          onSend={(body): void => sendReply(kind, body)}
         >
           {buttons}
-          {chosen?.focus && (
-            <button type="button" className="quiet" onClick={(): void => choose(undefined)}>
+          {reply.opened && (
+            <button type="button" className="quiet" onClick={reply.close}>
               Cancel
             </button>
           )}
@@ -129,6 +123,15 @@ export function Controls({ run, onDecided }: { run: RunView; onDecided?(): void 
       ) : (
         <div className="row controls">{buttons}</div>
       )}
+      {!kind && comments.length > 0 && (
+        <div className="row review-bar">
+          {count(comments.length, 'comment')} not sent{' '}
+          <button type="button" className="primary" onClick={(): void => reply.open('tell')}>
+            Finish the review
+          </button>
+        </div>
+      )}
+      {request && <ReadyDialog {...request} onDone={onDecided} onClose={(): void => setRequest(undefined)} />}
     </>
   );
 }

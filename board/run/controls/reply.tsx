@@ -1,9 +1,10 @@
 import { type ReactNode, type SubmitEvent, useEffect, useRef } from 'react';
-import { formatDuration } from '../../../src/core/shared/units.ts';
+import { count, formatDuration } from '../../../src/core/shared/units.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { submitOnCtrlEnter } from '../../parts/keys.ts';
+import { SettledButton } from '../../parts/settled-button.tsx';
 
-export type ReplyKind = 'resume' | 'reject' | 'note';
+export type ReplyKind = 'resume' | 'reject' | 'note' | 'revise';
 
 interface Limit {
   key: string;
@@ -38,6 +39,8 @@ function budgetLimits({ contract: { budget }, usage, turns, workedMs, outcome }:
 }
 
 function formLabels(kind: ReplyKind, { card, outcome, approval, loop }: RunView): [label: string, submit: string] {
+  if (kind === 'revise') return ['What more should be done', 'Send the revision'];
+  if (kind === 'reject' && card.ready && !loop) return ['Why, for the record', 'Discard'];
   if (kind === 'reject')
     return [loop ? 'Why, for the record and for its loop’s memory' : 'Why, for the record', 'Reject'];
   if (kind === 'note') return ['A note for its next turn', 'Send the note'];
@@ -51,42 +54,59 @@ interface Props {
   kind: ReplyKind;
   /** A new object each time that the user opens the form. The text field then takes the focus. */
   focusRequest?: object;
-  onType(): void;
+  text: string;
+  onType(text: string): void;
+  /** How many line comments go with the text. */
+  comments: number;
   busy: boolean;
   onSend(body: object): void;
   children: ReactNode;
 }
 
-export function Reply({ run, kind, focusRequest, busy, onType, onSend, children }: Props): ReactNode {
+export function Reply({
+  run,
+  kind,
+  focusRequest,
+  busy,
+  text: typed,
+  onType,
+  comments,
+  onSend,
+  children,
+}: Props): ReactNode {
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
     if (focusRequest) field.current?.focus();
   }, [focusRequest]);
   const limits = kind === 'resume' ? budgetLimits(run) : [];
   const [label, submitLabel] = formLabels(kind, run);
+  const takesText = kind !== 'resume' || run.offers.note;
+  const { asks } = run.card;
+  const needsText = kind === 'resume' ? asks === 'answer' || (run.approval && asks !== 'verifier') : kind !== 'reject';
   const submit = (event: SubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
     const form = new FormData(event.currentTarget);
-    const text = String(form.get('text') ?? '').trim() || undefined;
+    const text = (takesText && typed.trim()) || undefined;
     const changed = limits.filter(({ key, present }) => form.get(key) && form.get(key) !== present);
     const budget = Object.fromEntries(changed.map(({ key }) => [key, form.get(key)]));
-    onSend({ resume: { note: text, budget }, reject: { reason: text }, note: { text } }[kind]);
+    onSend({ resume: { note: text, budget }, reject: { reason: text }, note: { text }, revise: { text } }[kind]);
   };
   return (
-    <form className="stack" onSubmit={submit} onKeyDown={submitOnCtrlEnter} onInput={onType}>
-      {(kind !== 'resume' || run.offers.note) && (
+    <form className="stack" onSubmit={submit} onKeyDown={submitOnCtrlEnter}>
+      {takesText && (
         <label>
           {label}
           <textarea
             ref={field}
             name="text"
             rows={2}
-            required={
-              kind === 'note' || (kind === 'resume' && run.approval !== undefined && run.card.asks !== 'verifier')
-            }
+            required={Boolean(needsText) && comments === 0}
+            value={typed}
+            onChange={({ target }): void => onType(target.value)}
           />
         </label>
       )}
+      {comments > 0 && <p className="small">{count(comments, 'line comment goes', 'line comments go')} with it.</p>}
       {limits.length > 0 && (
         <details open={run.outcome === 'over-budget' || limits.some(({ raised }) => raised)}>
           <summary>Budget, in all</summary>
@@ -101,9 +121,9 @@ export function Reply({ run, kind, focusRequest, busy, onType, onSend, children 
         </details>
       )}
       <div className="row controls">
-        <button type="submit" className={kind === 'reject' ? 'danger' : 'primary'} disabled={busy}>
+        <SettledButton key={kind} type="submit" className={kind === 'reject' ? 'danger' : 'primary'} disabled={busy}>
           {submitLabel}
-        </button>
+        </SettledButton>
         {children}
       </div>
     </form>

@@ -2,8 +2,9 @@ import { lazy, type ReactNode } from 'react';
 import { count, formatDuration } from '../../../src/core/shared/units.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { Boundary } from '../../parts/boundary.tsx';
+import { Message } from '../../parts/command.tsx';
 import { Facts, keyed, Panel } from '../../parts/panel.tsx';
-import { agentName, usageText } from '../../parts/phrases.ts';
+import { agentNames, usageText } from '../../parts/phrases.ts';
 import { Prose } from '../../parts/prose.tsx';
 import { Failures } from './failures.tsx';
 import { GoalPanel } from './goal.tsx';
@@ -15,6 +16,7 @@ const Chart = lazy(() => import('./chart.tsx'));
 export function Overview({ run }: { run: RunView }): ReactNode {
   const { report, checkpoints, failures, card, spend, notes, warnings, flaky } = run;
   const remarks = [...notes.map((note) => `Note: ${note}`), ...warnings, ...flaky.map((name) => `Flaky: ${name}`)];
+  const names = agentNames(spend.map(({ agent }) => agent));
   return (
     <div className="columns">
       <div className="stack">
@@ -44,7 +46,9 @@ export function Overview({ run }: { run: RunView }): ReactNode {
           <Panel title="Notes and warnings">
             <ul className="lines">
               {keyed(remarks).map(([key, text]) => (
-                <li key={key}>{text}</li>
+                <li key={key}>
+                  <Message text={text} />
+                </li>
               ))}
             </ul>
           </Panel>
@@ -57,7 +61,7 @@ export function Overview({ run }: { run: RunView }): ReactNode {
             <Facts
               rows={Object.fromEntries(
                 spend.map(({ role, agent, calls, usage }) => [
-                  `${role} · ${agentName(agent)}`,
+                  `${role} · ${names.get(agent)}`,
                   `${calls}× · ${usageText(usage)}`,
                 ]),
               )}

@@ -13,6 +13,8 @@ import { Log } from '../log.tsx';
 import { Failures } from './failures.tsx';
 import { Reasons } from './proof.tsx';
 
+type Badge = [text: string, tone: Tone];
+
 const ROLE_LABELS: Partial<Record<CallDetail['role'], string>> = {
   verify: 'Verifier',
   report: 'Report',
@@ -27,16 +29,22 @@ const CALL_END_LABELS: Partial<Record<NonNullable<CallDetail['end']>, string>> =
   'rate-limit': 'rate-limited',
 };
 
-function callBadges({ end }: CallDetail, checkpoint?: CheckpointDetail): [string, Tone][] {
-  const { rank, proven, setback, failing, touched, best } = checkpoint ?? {};
-  const badges: ([string, Tone] | false | undefined)[] = [
-    end === null && ['at work', 'busy'],
-    end !== null && CALL_END_LABELS[end] !== undefined && [CALL_END_LABELS[end], 'warn'],
+function endBadges({ end }: CallDetail, { state }: RunView): Badge[] {
+  if (end === null) return [state === 'running' || state === 'waiting' ? ['at work', 'busy'] : ['interrupted', 'bad']];
+  return CALL_END_LABELS[end] ? [[CALL_END_LABELS[end], 'warn']] : [];
+}
+
+function checkpointBadges(checkpoint?: CheckpointDetail): Badge[] {
+  const { rank, proven, setback, failing, touched, best, dropped } = checkpoint ?? {};
+  const isOutside = Boolean(dropped?.outOfScope.length);
+  const badges: (Badge | false | undefined)[] = [
     rank === 'refused' && ['refused', 'bad'],
     rank === 'worse' && !setback && ['regression', 'bad'],
     setback && [SETBACKS[setback].label, 'warn'],
     proven && ['proven', 'good'],
-    touched?.length === 0 && ['no change', 'plain'],
+    isOutside && ['edits outside the scope undone', 'warn'],
+    touched?.length === 0 && !isOutside && ['no change', 'plain'],
+    checkpoint && !rank && ['not ranked yet', 'plain'],
     Boolean(failing) && !setback && [`${failing} failing`, 'plain'],
     best && !proven && ['best', 'good'],
   ];
@@ -48,7 +56,7 @@ function Call({ run, call, latest }: { run: RunView; call: CallDetail; latest: b
   const [open, setOpen] = useState(latest);
   const [part, setPart] = useState<'Transcript' | 'Prompt' | 'Failures' | 'Diff'>('Transcript');
   const ofTurn = (each: CheckpointDetail): boolean => each.cause === 'turn' && each.turn === turn;
-  const checkpoint = commit ? run.checkpoints.find((each) => ofTurn(each) && each.commit === commit) : undefined;
+  const checkpoint = call.checkpoint === undefined ? undefined : run.checkpoints[call.checkpoint];
   const verdict = role === 'verify' ? run.checkpoints.findLast(ofTurn)?.verdict : undefined;
   // An interrupted call is repeated with the same turn number. Files are numbered, and a call's log follows its prompt.
   const attempt = run.calls.filter((other) => other.turn === turn && other.role === role).indexOf(call);
@@ -65,17 +73,13 @@ function Call({ run, call, latest }: { run: RunView; call: CallDetail; latest: b
         <span className="muted" title={agent}>
           {ROLE_LABELS[role] ? agentName(agent) : `${role} · ${agentName(agent)}`}
         </span>
-        {callBadges(call, checkpoint).map(([text, tone]) => (
-          <Pill key={text} tone={tone}>
-            {text}
-          </Pill>
-        ))}
+        <Badges badges={[...endBadges(call, run), ...checkpointBadges(checkpoint)]} />
         {verdict && <Pill tone={verdict.verdict === 'approve' ? 'good' : 'bad'}>{verdict.verdict}s</Pill>}
         <span className="tally small">{usageText(usage)}</span>
       </summary>
       {open && (
         <div className="stack inside">
-          {checkpoint?.refusal && <p className="error">{checkpoint.refusal}</p>}
+          {checkpoint && <Undone checkpoint={checkpoint} />}
           {verdict && <Reasons verdict={verdict} />}
           <Choice
             label="Part"
@@ -85,7 +89,7 @@ function Call({ run, call, latest }: { run: RunView; call: CallDetail; latest: b
           />
           {part === 'Transcript' && <Log id={run.id} file={log} />}
           {part === 'Prompt' && <Log id={run.id} file={prompt} />}
-          {part === 'Diff' && <Files id={run.id} commit={commit} turn={turn} narrow />}
+          {part === 'Diff' && <Files id={run.id} commit={commit} checkpoint={call.checkpoint} narrow />}
           {part === 'Failures' && checkpoint && <TurnFailures checkpoint={checkpoint} />}
         </div>
       )}
@@ -103,20 +107,85 @@ function TurnFailures({ checkpoint: { failures, failing } }: { checkpoint: Check
   );
 }
 
+function Badges({ badges }: { badges: Badge[] }): ReactNode {
+  return badges.map(([text, tone]) => (
+    <Pill key={text} tone={tone}>
+      {text}
+    </Pill>
+  ));
+}
+
+function Undone({ checkpoint: { refusal, dropped } }: { checkpoint: CheckpointDetail }): ReactNode {
+  return (
+    <>
+      {refusal && <p className="error">{refusal}</p>}
+      {dropped.outOfScope.length > 0 && (
+        <p className="caution">Outside the scope, and undone: {dropped.outOfScope.join(', ')}</p>
+      )}
+    </>
+  );
+}
+
+/** Undefined for the start, and for an agent's turn, which has the row of its call. */
+function changeTitle({ cause, by, turn }: CheckpointDetail): string | undefined {
+  if (cause === 'turn') return by && CHANGES_BY[by];
+  if (cause === 'rollback') return `Rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}`;
+  return cause === 'start' ? undefined : CHANGES_BY[cause];
+}
+
+const CHANGES_BY = {
+  person: 'A person’s edit',
+  candidate: 'The winning candidate’s work',
+  features: 'The features’ work',
+  rebase: 'Put on the branch’s new tip',
+  restore: 'Edits to protected files undone',
+  approval: 'Approved by a person',
+  unprotect: 'Brought back, with a protection lifted',
+};
+
+/** A change to the work that was not an agent's turn. */
+function OtherChange({ run, index }: { run: RunView; index: number }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const checkpoint = run.checkpoints[index] as CheckpointDetail;
+  return (
+    <details
+      className="file call"
+      open={open}
+      onToggle={({ currentTarget, target }): void => setOpen(target === currentTarget ? currentTarget.open : open)}
+    >
+      <summary>
+        <strong>{changeTitle(checkpoint)}</strong>
+        {checkpoint.cause === 'turn' && <Badges badges={checkpointBadges(checkpoint)} />}
+      </summary>
+      {open && (
+        <div className="stack inside">
+          <Undone checkpoint={checkpoint} />
+          <Files id={run.id} commit={checkpoint.commit} checkpoint={index} narrow />
+        </div>
+      )}
+    </details>
+  );
+}
+
 export function Turns({ run }: { run: RunView }): ReactNode {
-  if (run.calls.length === 0)
+  const { calls, checkpoints, children } = run;
+  // A call goes between the checkpoints that came before it and the next one.
+  const rows = [
+    ...keyed(calls).map(([key, call]) => ({
+      place: call.checkpointsBefore - 0.5,
+      row: <Call key={key} run={run} call={call} latest={call === calls.at(-1)} />,
+    })),
+    ...[...checkpoints.keys()]
+      .filter((index) => changeTitle(checkpoints[index] as CheckpointDetail))
+      .map((index) => ({ place: index, row: <OtherChange key={`change ${index}`} run={run} index={index} /> })),
+  ];
+  if (rows.length === 0)
     return (
       <Empty>
-        {run.children.length > 0
+        {children.length > 0
           ? 'Its turns were taken in the runs that are part of it.'
           : 'No agent has been called yet.'}
       </Empty>
     );
-  return (
-    <div className="stack tight">
-      {keyed(run.calls).map(([key, call]) => (
-        <Call key={key} run={run} call={call} latest={call === run.calls.at(-1)} />
-      ))}
-    </div>
-  );
+  return <div className="stack tight">{rows.sort((a, b) => a.place - b.place).map(({ row }) => row)}</div>;
 }

@@ -1,11 +1,13 @@
+import fs from 'node:fs';
 import v8 from 'node:v8';
 import { InputError } from '../../core/shared/errors.ts';
-import { oneLine } from '../../core/shared/text.ts';
+import { formatList, oneLine } from '../../core/shared/text.ts';
 import { count } from '../../core/shared/units.ts';
 import { requireConfinement } from '../../loops/dispatch/confinement.ts';
-import { type Project, withProject } from '../../loops/project.ts';
+import type { ServedProjects } from '../../loops/project.ts';
+import { withProjects } from '../../loops/project.ts';
 import { describeTriggers } from '../../loops/status.ts';
-import { type ServerLinks, serve as serveProject } from '../../server/serve.ts';
+import { type ServerLinks, serve as serveProjects } from '../../server/serve.ts';
 import type { CommandOptions } from '../flags.ts';
 import { logObserver } from '../observe.ts';
 import { styleFor } from '../output.ts';
@@ -14,21 +16,24 @@ import { plainAll, table } from '../view/layout.ts';
 
 const LOOPS_SHOWN = 20;
 
-export async function serve(options: CommandOptions): Promise<void> {
+export async function serve(folders: string[], options: CommandOptions): Promise<void> {
   const settings = {
     host: String(options.host),
     port: parsePort(options),
     publicUrl: parsePublicUrl(options),
     revoke: Boolean(options.revoke),
+    names: parseNames(options),
   };
   // The server runs for months and mostly waits, so low memory matters more than speed. This keeps V8's young
   // generation small.
   v8.setFlagsFromString('--semi-space-growth-factor=1');
-  await withProject(process.cwd(), process.env, logObserver(), async (project) => {
-    await requireConfinement(project, consentOnTerminal(options));
-    await serveProject(project, settings, (links) => {
+  const missing = folders.find((folder) => !fs.existsSync(folder));
+  if (missing !== undefined) throw new InputError(`There is no folder "${oneLine(missing, 200)}".`);
+  await withProjects(folders.length > 0 ? folders : [process.cwd()], process.env, logObserver(), async (projects) => {
+    for (const project of projects) await requireConfinement(project, consentOnTerminal(options));
+    await serveProjects(projects, settings, (links) => {
       process.stdout.write(
-        options.json ? `${JSON.stringify(links)}\n` : `${startupLines(project, links).join('\n')}\n`,
+        options.json ? `${JSON.stringify(links)}\n` : `${startupLines(projects, links).join('\n')}\n`,
       );
     });
   });
@@ -41,6 +46,15 @@ function parsePort({ port }: CommandOptions): number | undefined {
   throw new InputError(`--port: expected a number from 0 to 65535, found "${oneLine(text, 80)}".`);
 }
 
+function parseNames({ token = [] }: CommandOptions): string[] {
+  const names = [...new Set(token as string[])];
+  const bad = names.find((name) => !/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._@'’-]{0,59}$/u.test(name));
+  if (bad === undefined) return names;
+  throw new InputError(
+    `--token: expected a name of at most 60 letters, digits and spaces, found "${oneLine(bad, 80)}".`,
+  );
+}
+
 function parsePublicUrl({ publicUrl }: CommandOptions): URL | undefined {
   if (publicUrl === undefined) return undefined;
   const text = String(publicUrl);
@@ -50,22 +64,31 @@ function parsePublicUrl({ publicUrl }: CommandOptions): URL | undefined {
   );
 }
 
-function startupLines({ catalog, place }: Project, { url, link, viewerLink }: ServerLinks): string[] {
+function startupLines(projects: ServedProjects, { url, link, viewerLink, named }: ServerLinks): string[] {
   const style = styleFor(process.stdout);
-  const loops = catalog.definitions.map(({ loop }) => loop);
+  const loops = projects.flatMap(({ catalog, label }) => catalog.definitions.map(({ loop }) => ({ loop, label })));
   return [
-    `pawl serves ${count(loops.length, 'loop')} of ${oneLine(place.checkout, 200)} at ${url}`,
+    `pawl serves ${count(loops.length, 'loop')} of ${formatList(projects.map(({ place }) => oneLine(place.checkout, 200)))} at ${url}`,
     '',
     `  The board   ${style.cyan(link)}`,
+    ...named.map(({ name, link: theirs }) => `  ${name.padEnd(11)} ${style.cyan(theirs)}`),
     style.dim(`  Read-only   ${viewerLink}`),
     '',
-    style.dim('Whoever has the first link can run commands as you. Ctrl-C stops, and loops go on at the next start.'),
+    style.dim(
+      'Every link but the read-only one can run commands as you. Ctrl-C stops, and loops go on at the next start.',
+    ),
     '',
     ...(loops.length === 0 ? ['To make a loop: pawl init. It is picked up at once.'] : []),
     ...table(
       loops
         .slice(0, LOOPS_SHOWN)
-        .map((loop) => plainAll([`  ${loop.name}`, loop.level, describeTriggers(loop).join(', ') || 'by hand'])),
+        .map(({ loop, label }) =>
+          plainAll([
+            `  ${label ? `${label}/` : ''}${loop.name}`,
+            loop.level,
+            describeTriggers(loop, label).join(', ') || 'by hand',
+          ]),
+        ),
     ),
     ...(loops.length > LOOPS_SHOWN ? ['  For the rest: pawl loops'] : []),
     '',

@@ -93,15 +93,21 @@ export async function boardDemo(cwd: string, given: Env, options: CommandOptions
   fs.mkdirSync(bin);
   fs.writeFileSync(path.join(bin, 'scripted'), `#!/bin/sh\nexec node ${shellQuote(script)}\n`, { mode: 0o755 });
   const env = { ...given, PAWL_HOME: path.join(folder, 'home'), PATH: prependPaths([bin], given.PATH) };
+  // The demo has a state and a PATH of its own, so a command that the page shows must start pawl with them.
+  const command = path.join(folder, 'pawl');
+  const variables = `PAWL_HOME=${shellQuote(env.PAWL_HOME)} PATH=${shellQuote(env.PATH)}`;
+  const pawl = [process.execPath, process.argv[1] ?? ''].map(shellQuote).join(' ');
+  fs.writeFileSync(command, `#!/bin/sh\ncd ${shellQuote(cwd)} && ${variables} exec ${pawl} "$@"\n`, { mode: 0o755 });
   await createRepositoryWithOrigin(cwd, path.join(folder, 'origin.git'), { ...shopFiles(), ...SETTINGS }, {}, env);
   await withProject(cwd, env, { signal: listenForStop().signal }, async (project) => {
     let work: Promise<void> | undefined;
-    await serve(project, { host: '127.0.0.1' }, (links) => {
+    await serve([project], { host: '127.0.0.1', command: shellQuote(command) }, (links) => {
       const about = `A sample shop in ${cwd}, with a state of its own. The agents are scripts, not models, and their spend is made up. The board, the engine, git and the tests are real. Ctrl-C ends it.`;
       printOutput(options, links, (style) => [
         row(style.bold('demo'), about),
         '',
         row(style.bold('board'), style.cyan(links.link)),
+        row(style.bold('commands'), `In another terminal: ${shellQuote(command)} runs`),
       ]);
       work = startWork(project);
     });

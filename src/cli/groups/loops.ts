@@ -1,6 +1,7 @@
 // The commands that create, fire and control loops.
+
 import type { Command } from 'commander';
-import { addGoalFlags, type CommandOptions } from '../flags.ts';
+import { addGoalFlags, type CommandOptions, collect } from '../flags.ts';
 import { load } from '../load.ts';
 import { addCommand } from './add-command.ts';
 
@@ -19,15 +20,16 @@ export function addLoopCommands(pawl: Command): void {
     async (options: CommandOptions) => (await load.fire()).tick(options),
   );
 
-  addCommand(pawl, 'serve', 'serve the board, run the loops, and receive webhooks', {
+  addCommand(pawl, 'serve [repository...]', 'serve the board, run the loops, and receive webhooks', {
     personOnly: true,
     drivesRuns: true,
   })
     .option('--port <n>', 'the port, or 0 for any (default: 7295, or the next free)')
     .option('--host <address>', 'where to listen', '127.0.0.1')
     .option('--public-url <address>', 'the address of a proxy in front of it, such as https://pawl.example.com')
+    .option('--token <name>', 'also print a link whose decisions are recorded under this name …', collect)
     .option('--revoke', 'revoke the tokens of earlier starts')
-    .action(async (options: CommandOptions) => (await load.serve()).serve(options));
+    .action(async (folders: string[], options: CommandOptions) => (await load.serve()).serve(folders, options));
 
   addEvery(pawl);
 
@@ -39,7 +41,7 @@ export function addLoopCommands(pawl: Command): void {
     .option('--stop', 'also stop the active runs, until the pause ends')
     .action(async (name: string | undefined, options: CommandOptions) => (await load.loops()).pause(name, options));
 
-  addCommand(pawl, 'unpause [name]', 'end a pause, and restore a level that a loop lost').action(
+  addCommand(pawl, 'unpause [name]', 'end a pause, or restore a level that a loop lost').action(
     async (name: string | undefined, options: CommandOptions) => (await load.loops()).unpause(name, options),
   );
 

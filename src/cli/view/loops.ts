@@ -1,10 +1,10 @@
 import type { Spent } from '../../core/loops/daily-budget.ts';
-import type { LoopRecord } from '../../core/loops/history/record.ts';
 import type { LoopStatus } from '../../core/loops/history/status.ts';
 import { ALL_PAUSED_REASON } from '../../core/loops/history/status.ts';
 import type { DailyCaps } from '../../core/loops/loop.ts';
 import { oneLine, stripControlCharacters } from '../../core/shared/text.ts';
-import { count, formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
+import { formatDuration } from '../../core/shared/units.ts';
+import { dailyFigures, recordText } from '../../core/views/loop-figures.ts';
 import type { Style } from '../output.ts';
 import { plainAll, row, table } from './layout.ts';
 
@@ -20,13 +20,15 @@ export function loopTableLines(statuses: readonly LoopStatus[], style: Style): s
     colouredState(status, style),
     status.triggers ? oneLine(status.triggers.join(', '), 32) || 'by hand' : '-',
     status.nextFireAt ? fromNow(status.nextFireAt) : '-',
-    status.today ? (dailySpendParts(status.today, status.daily)[0] ?? '-') : '-',
+    status.today ? (dailyFigures(status.today, status.daily)[0]?.text ?? '-') : '-',
     recordText(status.record),
   ]);
   const remarks = statuses.flatMap((status) => remarkLines(status, style));
   if (statuses.some(({ reason }) => reason === ALL_PAUSED_REASON)) {
     remarks.unshift(`${ALL_PAUSED_REASON} To go on: pawl unpause`);
   }
+  const shared = statuses.find((status) => status.shared)?.shared;
+  if (shared) remarks.unshift(`All loops together, today: ${spendText(shared.today, shared.daily)}`);
   const lines = table([header, ...cells]);
   return remarks.length > 0 ? [...lines, '', ...remarks] : lines;
 }
@@ -70,7 +72,8 @@ export function loopDetailLines(status: LoopStatus, style: Style): string[] {
     ...line('next', status.nextFireAt && fromNow(status.nextFireAt)),
     ...line('last', status.lastFireAt && ago(status.lastFireAt)),
     ...line('expires', status.expiresAt && new Date(status.expiresAt).toLocaleString()),
-    ...line('today', today && dailySpendParts(today, status.daily).join(', ')),
+    ...line('today', today && spendText(today, status.daily)),
+    ...line('all loops', status.shared && spendText(status.shared.today, status.shared.daily)),
     ...line('record', recordText(status.record)),
     ...line('claims', ...plainAll(claimTexts)),
     ...(notes.length > 0 ? ['', ...noteLines] : []),
@@ -92,28 +95,9 @@ function colouredState({ state, reason }: LoopStatus, style: Style): string {
   return colours[state](state);
 }
 
-/** Amounts that have a daily cap come first, because the table shows only the first part. */
-function dailySpendParts({ tokens, costUsd, runs }: Spent, daily: DailyCaps = {}): string[] {
-  const parts: string[] = [];
-  // Tokens without a cost mean that no cost was reported, which must not be shown as zero.
-  const isCostKnown = costUsd > 0 || tokens === 0;
-  if (daily.costUsd !== undefined && isCostKnown)
-    parts.push(`${formatDollars(costUsd)} of ${formatDollars(daily.costUsd)}`);
-  if (daily.tokens !== undefined) parts.push(`${formatCount(tokens)} of ${formatCount(daily.tokens)} tokens`);
-  parts.push(daily.runs === undefined ? count(runs, 'run') : `${runs} of ${count(daily.runs, 'run')}`);
-  return parts;
-}
-
-function recordText({ runs, accepted, rejected, failed, waiting, costPerAcceptedUsd }: LoopRecord): string {
-  if (runs === 0) return 'no runs yet';
-  return [
-    count(runs, 'run'),
-    `${accepted} accepted${costPerAcceptedUsd === null ? '' : ` at ${formatDollars(costPerAcceptedUsd)} each`}`,
-    `${rejected} rejected`,
-    failed > 0 && `${failed} failed`,
-    waiting > 0 && `${waiting} waiting`,
-  ]
-    .filter(Boolean)
+function spendText(today: Spent, daily: DailyCaps | undefined): string {
+  return dailyFigures(today, daily)
+    .map(({ text }) => text)
     .join(', ');
 }
 

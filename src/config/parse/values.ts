@@ -48,7 +48,17 @@ export function text(expected: string, limit?: number): Validator<string> {
 
 export const command = (): Validator<string> => text('a command');
 
-export const globs = (): Validator<string[]> => listOf(text('a glob, such as src/**'));
+/** A comma and a space, outside braces, show that someone meant a list. As one glob, that would match nothing. */
+export const globs = (): Validator<string[]> =>
+  listOf(
+    refined(text('a glob, such as src/**'), (glob, refuse) =>
+      /,\s/.test(glob.replace(/\{.*\}/, ''))
+        ? refuse(
+            `"${oneLine(glob, 80)}" looks like several globs. Give each by itself, and write a comma in a name as [,]`,
+          )
+        : glob,
+    ),
+  );
 
 export function oneOf<const Word extends string>(...words: Word[]): Validator<Word> {
   const value = scalar(words.join(' or '), (written) => words.find((word) => word === written.toLowerCase()));

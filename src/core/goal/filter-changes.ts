@@ -1,6 +1,9 @@
 import type { RunState } from '../journal/state.ts';
 import { allowsByName, GITLINK, inScope, type TreeChange } from './scope.ts';
 
+/** What Vim, Emacs and nano leave beside a file when they are ended. */
+const EDITOR_FILE = /(^|\/)(\.[^/]+\.sw[k-p]|#[^/]+#|\.#[^/]+|[^/]+\.\w+\.save)$/;
+
 export interface FilteredChanges<Item> {
   kept: Item[];
   /** Files that pawl copied into the worktree, or that set-up made. */
@@ -27,7 +30,7 @@ export function filterChanges<Item extends TreeChange>(
   const sorted: FilteredChanges<Item> = { kept: [], carried: [], outOfScope: [], leftovers: [] };
   const classify = ({ path, status, entry }: TreeChange): keyof FilteredChanges<Item> => {
     if (status === 'added' && carried.has(path)) return 'carried';
-    if (status === 'added' && written.has(path) && !isNamedByGoal(path)) return 'leftovers';
+    if (status === 'added' && (written.has(path) || EDITOR_FILE.test(path)) && !isNamedByGoal(path)) return 'leftovers';
     const [mode, id = ''] = entry.split(' ');
     if (mode === GITLINK && !fetchableCommits.includes(id)) return 'outOfScope';
     return allowed(path) && !state.spec.origin.hidden.includes(path) ? 'kept' : 'outOfScope';

@@ -14,6 +14,7 @@ import type { Sample, SamplePair, SecretFinding, TreeFacts, Verdict } from './fa
 import type { EntryResult, LandingSpec, Round } from './landing.ts';
 import type { Objection } from './objection.ts';
 import type { Rebase, SentWork } from './rebase.ts';
+import type { DecisionKind, LineComment } from './review.ts';
 import type { CheckPurpose, Step } from './steps.ts';
 
 export interface Report {
@@ -123,6 +124,9 @@ export type RunEvent =
   | { type: 'evaluated'; evaluation: Evaluation }
   | { type: 'summarized'; text: string }
   | { type: 'noted'; text: string; byAgent?: boolean }
+  /** The comments that the next note or revision passes on to the agent. */
+  | { type: 'reviewed'; comments: LineComment[] }
+  | { type: 'decided'; what: DecisionKind; by: string }
   | { type: 'handed-over'; worktree: string }
   | { type: 'reported'; report: Report }
   | { type: 'proposed'; proposals: ActionProposal[] }
@@ -136,7 +140,7 @@ export type RunEvent =
   | { type: 'pull-ended'; outcome: 'merged' | 'closed' | 'forgotten' }
   /** A daily budget is used up. */
   | { type: 'capped'; reason: string }
-  | { type: 'stop-requested'; reason: string; cause?: EndingCause }
+  | ({ type: 'stop-requested' } & StopRequest)
   /** With `revises`, the note asks for more work, and all of the work is proven again. */
   | { type: 'resumed'; budget: Partial<Budget>; note?: string; env?: string[]; unprotect?: string[]; revises?: true }
   | { type: 'approved'; commit: string }
@@ -169,3 +173,10 @@ export type JournalEntry = RunEvent & {
   /** The run's working time so far. */
   workedMs: number;
 };
+
+export interface StopRequest {
+  reason: string;
+  cause?: EndingCause;
+  /** The stop ends a takeover, so the person's edits are checked first. */
+  afterChecks?: true;
+}

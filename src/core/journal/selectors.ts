@@ -55,6 +55,18 @@ export function uncheckedWork(state: RunState): Checkpoint | undefined {
   return !head.judgement && !head.by && head.touched.length > 0 ? head : undefined;
 }
 
+/** A person's edits from a takeover, until the proof has ranked them. */
+export function unrankedEdits(state: RunState): Checkpoint | undefined {
+  const head = headOf(state);
+  return !head.judgement && head.by === 'person' && head.touched.length > 0 ? head : undefined;
+}
+
+/** Whether the run must stop now. One that is stopped during a takeover first checks the person's edits. */
+export function mustStop(state: RunState): boolean {
+  const { stop } = state.steering;
+  return stop !== undefined && !(stop.afterChecks && unrankedEdits(state));
+}
+
 export function factsOf(state: RunState, { tree }: { tree: string }): TreeFacts {
   return state.work.facts[tree] ?? {};
 }

@@ -9,12 +9,13 @@ import type { Assignment } from './assignment.ts';
 import type { CheckScripts } from './check-scripts.ts';
 import type { Checkpoint, Snapshot } from './checkpoint.ts';
 import type { Child, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
-import type { Ending, EndingCause } from './ending.ts';
-import type { Report, WorktreeLease } from './events.ts';
+import type { Ending } from './ending.ts';
+import type { Report, StopRequest, WorktreeLease } from './events.ts';
 import type { ExperimentState } from './experiment.ts';
 import type { TreeFacts } from './facts.ts';
 import type { LandingSpec, LandingState } from './landing.ts';
 import type { Rebase, SentWork } from './rebase.ts';
+import type { LineComment, SignedDecision } from './review.ts';
 import type { Step } from './steps.ts';
 
 export interface RunState {
@@ -163,6 +164,8 @@ export interface CallRecord {
   blocked?: string;
   /** The commit message that the agent wrote. */
   message?: string;
+  /** How many checkpoints came before the call. */
+  checkpointsBefore: number;
   /** The index of the checkpoint that holds the call's work. */
   checkpoint?: number;
 }
@@ -190,7 +193,10 @@ export interface SteeringState {
   attemptStart: { checkpoint: number; call: number };
   revision?: LatestRevision;
   /** A request to stop that has not been carried out yet. */
-  stop?: { reason: string; cause?: EndingCause };
+  stop?: StopRequest;
+  /** The comments of the latest review. */
+  comments: LineComment[];
+  decisions: SignedDecision[];
 }
 
 /** Runs within this run: a plan's features, a fan-out's candidates, and the children that an agent starts. */

@@ -3,7 +3,7 @@
 import type { LandingEntry } from '../journal/landing.ts';
 import type { SentWork } from '../journal/rebase.ts';
 import { kindOf } from '../journal/run-kind.ts';
-import { bestOf, endingOf } from '../journal/selectors.ts';
+import { bestOf, endingOf, openStep } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 
 /** A run goes back to its agent at most so often in one landing. */
@@ -85,4 +85,21 @@ export function stagesAfter(run: RunState, from: string | undefined): string[] {
   const latest = bestOf(run).commit;
   const earlier = [...new Set(sent.map(({ work }) => work))].filter((work) => work !== latest);
   return [...earlier.slice(earlier.indexOf(from ?? '') + 1), latest];
+}
+
+export interface QueuedRun {
+  id: string;
+  status: 'waiting' | 'checking' | 'with-agent' | 'landed' | 'set-aside';
+}
+
+/** Where each run of a landing stands. */
+export function queueOf(state: RunState): QueuedRun[] {
+  const { entries, round } = state.landing;
+  const step = openStep(state);
+  const statusOf = ({ id, result }: LandingEntry): QueuedRun['status'] => {
+    if (result) return 'commit' in result ? 'landed' : 'set-aside';
+    if (step?.kind === 'send-back' && step.run === id) return 'with-agent';
+    return step && round?.links.some((link) => link.id === id) ? 'checking' : 'waiting';
+  };
+  return entries.map((entry) => ({ id: entry.id, status: statusOf(entry) }));
 }

@@ -1,5 +1,5 @@
 import type { Ending } from '../journal/ending.ts';
-import { isHalted, lastTurnCall, openStep } from '../journal/selectors.ts';
+import { isHalted, lastTurnCall, mustStop, openStep, unrankedEdits } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import type { Step } from '../journal/steps.ts';
 import { callsAgent, isAbortable, STEPS } from '../journal/steps.ts';
@@ -25,6 +25,8 @@ export function turnsUsed(state: RunState): number {
 /** The working time at which a step must end. A turn ends early enough for its work to be checked and proven. */
 function deadlineOf(state: RunState, kind: Step['kind']): number {
   const { timeMs } = state.spec.goal.budget;
+  // A person's edits are checked whatever is left, since that costs nothing.
+  if (unrankedEdits(state) && !callsAgent({ kind } as Step)) return Number.POSITIVE_INFINITY;
   switch (STEPS[kind].deadline) {
     case 'budget':
       return timeMs;
@@ -90,7 +92,7 @@ export function mustAbort(state: RunState): boolean {
   const { goal } = state.spec;
   const step = openStep(state);
   if (!step || !isAbortable(step)) return false;
-  if (isHalted(state) || state.steering.stop || state.time.workedMs >= deadlineOf(state, step.kind)) return true;
+  if (isHalted(state) || mustStop(state) || state.time.workedMs >= deadlineOf(state, step.kind)) return true;
   const overspent =
     state.agents.dailyCap !== undefined ||
     agentTimeIsUp(state, step) ||

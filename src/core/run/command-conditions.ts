@@ -3,8 +3,10 @@
 import { hasActed } from '../actions/flow.ts';
 import { EXIT_CODES, UNMET } from '../journal/ending.ts';
 import { kindOf } from '../journal/run-kind.ts';
-import { endingOf } from '../journal/selectors.ts';
+import { bestOf, endingOf, isHeldByPerson, openQuestion, pushedAction } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
+import { whyNotDeliverable } from '../landing/entries.ts';
+import { mayRebaseFor } from '../landing/rebase.ts';
 
 /** The run has met its goal or written its report, and cannot be continued. */
 export function isFinished(state: RunState): boolean {
@@ -48,4 +50,31 @@ export function takeoverObstacle(state: RunState): string | undefined {
   if (!baseline) return 'It has not run its checks for a baseline yet.';
   const undecided = (goal.fanout ?? 1) > 1 && !goal.plan && !choice;
   return undecided ? 'Its candidates have no one worktree until a winner is chosen.' : undefined;
+}
+
+/** The run could not push because its branch has moved, and waits for a person. */
+export function isOvertaken(state: RunState): boolean {
+  const ending = endingOf(state);
+  return ending?.outcome === 'needs-human' && ending.cause === 'stale';
+}
+
+/** Whether a resume would put the work on the branch's tip, and push again. */
+export function mayRetryPush(state: RunState): boolean {
+  const resumed = { ...state, rebase: { ...state.rebase, count: 0 } };
+  return state.delivery.actionPlan?.actions.some((action) => mayRebaseFor(resumed, action)) ?? false;
+}
+
+/** Met work that has gone nowhere yet. */
+export function isReady(state: RunState): boolean {
+  const { landed, applied } = state.delivery;
+  const { commit, changes } = bestOf(state);
+  const isTaken = landed?.work === commit || applied === commit || pushedAction(state) !== undefined;
+  return whyNotDeliverable(state) === undefined && changes.length > 0 && !isTaken;
+}
+
+/** What an agent has asked a person, if the run waits for that. */
+export function awaitedQuestion(state: RunState): string | undefined {
+  const ending = endingOf(state);
+  if (ending?.outcome !== 'needs-human' || ending.approval || isHeldByPerson(state)) return undefined;
+  return openQuestion(state) ?? state.subruns.children.findLast(({ result }) => result?.question)?.result?.question;
 }

@@ -6,12 +6,23 @@ import type { Budget } from '../goal/goal.ts';
 import type { Ending, EndingCause } from '../journal/ending.ts';
 import type { RunEvent } from '../journal/events.ts';
 import type { Rebase } from '../journal/rebase.ts';
+import type { DecisionKind, LineComment } from '../journal/review.ts';
 import { bestOf, endingOf, isHeldByPerson, isQueued } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { isBeingRebased, whyNotDeliverable } from '../landing/entries.ts';
 import type { CommandErrorCode } from '../shared/errors.ts';
 import { InputError } from '../shared/errors.ts';
-import { awaitsPerson, endedUnmet, isFinished, isLoopResult, isResult } from './command-conditions.ts';
+import { oneLine } from '../shared/text.ts';
+import { commitsToReview } from '../views/review.ts';
+import {
+  awaitsPerson,
+  endedUnmet,
+  isFinished,
+  isLoopResult,
+  isOvertaken,
+  isResult,
+  mayRetryPush,
+} from './command-conditions.ts';
 import type { Revision } from './revise.ts';
 import { budgetAfterRevision, whyNotRevisable } from './revise.ts';
 import { readPlan } from './subruns/plan.ts';
@@ -19,8 +30,7 @@ import { readPlan } from './subruns/plan.ts';
 export type RunCommand =
   /** `byLoop` is for a loop that continues its own run after a crash or a shutdown. */
   | { kind: 'resume'; budget: Partial<Budget>; note?: string; env?: string[]; unprotect?: string[]; byLoop?: boolean }
-  /** `seen` is the `updatedAt` of the run as the person was shown it. */
-  | { kind: 'approve'; seen?: string }
+  | { kind: 'approve' }
   | ({ kind: 'revise' } & Revision)
   | { kind: 'open-pr'; branch: string }
   /** A landing sends the run back. Without `rebase`, the run goes on with one that was interrupted. */
@@ -32,6 +42,16 @@ export type RunCommand =
   | { kind: 'note'; text: string; byAgent: boolean }
   | { kind: 'edit-plan'; plan: unknown };
 
+/** What may come with any command. */
+export interface CommandContext {
+  /** The `updatedAt` of the run as the person was shown it. */
+  seen?: string;
+  /** The name of the token that sent it. */
+  by?: string;
+  /** The comments that its text passes on. */
+  comments?: LineComment[];
+}
+
 export interface CommandEffect {
   events: RunEvent[];
   /** Whether the run has steps to take after these events. */
@@ -41,12 +61,40 @@ export interface CommandEffect {
 const NO_EFFECT: CommandEffect = { events: [], continues: false };
 
 /** Throws an `InputError`, whose code names the reason, for a command that the run's state does not allow. */
-export function decideCommand(state: RunState, command: RunCommand): CommandEffect {
+export function decideCommand(state: RunState, command: RunCommand, context: CommandContext = {}): CommandEffect {
+  const { seen, by, comments = [] } = context;
+  if (seen !== undefined && Date.parse(seen) !== state.time.updatedAt) {
+    const nothing = command.kind === 'approve' ? 'is approved' : 'was done';
+    refuse('run-changed', `Run ${state.id} has changed since you saw it, so nothing ${nothing}. Look at it again.`);
+  }
+  requireOwnCommits(state, comments);
+  const { events, continues } = effectOf(state, command);
+  if (events.length === 0) return { events, continues };
+  const review: RunEvent[] = comments.length > 0 ? [{ type: 'reviewed', comments }] : [];
+  const { kind } = command;
+  const isPersons = kind !== 'close' && kind !== 'rebase' && kind !== 'edit-plan';
+  return { events: [...(isPersons ? signature(by, kind) : []), ...review, ...events], continues };
+}
+
+export function signature(by: string | undefined, what: DecisionKind): RunEvent[] {
+  return by === undefined ? [] : [{ type: 'decided', what, by }];
+}
+
+function requireOwnCommits(state: RunState, comments: readonly LineComment[]): void {
+  const known = commitsToReview(state);
+  const stray = comments.find(({ commit }) => !known.includes(commit));
+  if (stray)
+    throw new InputError(
+      `The comment on ${oneLine(stray.path, 200)} is about a commit that is not of run ${state.id}.`,
+    );
+}
+
+function effectOf(state: RunState, command: RunCommand): CommandEffect {
   switch (command.kind) {
     case 'resume':
       return resume(state, command);
     case 'approve':
-      return approve(state, command.seen);
+      return approve(state);
     case 'revise':
       return revise(state, command);
     case 'open-pr':
@@ -82,6 +130,11 @@ function resume(state: RunState, command: Extract<RunCommand, { kind: 'resume' }
       `Run ${id} has met its goal, so no agent would read the note. To ask for more: pawl revise ${id} "…"`,
     );
   }
+  if (isOvertaken(state) && (note || !mayRetryPush(state))) {
+    const { loop } = state.spec.assignment ?? {};
+    const way = loop ? `To build it again: pawl fire ${loop.name}` : `To get its work: pawl apply ${id}`;
+    refuse('actions-begun', `The branch of run ${id} has moved, and no further turn would help. ${way}`);
+  }
   if ((note || unprotect) && hasActed(state))
     refuse('actions-begun', `Run ${id} has begun its actions, so its work can no longer change. Approve or reject it.`);
   return { events: [{ type: 'resumed', budget, note, env, unprotect }], continues: true };
@@ -115,11 +168,9 @@ export function requireDeliverable(state: RunState): void {
 }
 
 /** Accepts the commit that waits, and the rest of the proof still runs. A loop's finished result is only marked. */
-function approve(state: RunState, seen: string | undefined): CommandEffect {
+function approve(state: RunState): CommandEffect {
   const { id } = state;
   requireTopLevel(state);
-  if (seen !== undefined && Date.parse(seen) !== state.time.updatedAt)
-    refuse('run-changed', `Run ${id} has changed since you saw it, so nothing is approved. Look at it again.`);
   if (isLoopResult(state)) return { events: [{ type: 'accepted' }], continues: false };
   const approval = endingOf(state)?.approval;
   if (!approval) refuse('nothing-to-approve', `Run ${id} has nothing to approve. ${whyNoApproval(state)}`);
@@ -154,14 +205,20 @@ function reject(state: RunState, why: string | undefined): CommandEffect {
 }
 
 function stop(state: RunState, reason: string, cause: EndingCause | undefined): CommandEffect {
-  const request: RunEvent = { type: 'stop-requested', reason, cause };
+  const request = { type: 'stop-requested', reason, cause } as const;
   switch (state.status.kind) {
     case 'queued':
     case 'running':
       return { events: [request], continues: true };
     case 'handed-over':
       // The resume gives the person's edits a checkpoint, as an agent's would get.
-      return { events: [{ type: 'resumed', budget: {} }, request], continues: true };
+      return {
+        events: [
+          { type: 'resumed', budget: {} },
+          { ...request, ...(!cause && { afterChecks: true }) },
+        ],
+        continues: true,
+      };
     case 'ended':
       return NO_EFFECT;
   }

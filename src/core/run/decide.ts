@@ -2,7 +2,7 @@ import { areActionsFinished, beforeEnding } from '../actions/flow.ts';
 import { needsDiagnosis } from '../diagnosis/need.ts';
 import type { Ending } from '../journal/ending.ts';
 import type { Decision } from '../journal/events.ts';
-import { bestOf, endingOf, headOf, openStep, scoreContextOf } from '../journal/selectors.ts';
+import { bestOf, endingOf, headOf, mustStop, openStep, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import type { Step } from '../journal/steps.ts';
 import { callsAgent, endWith, needsWorktree, rewindStep, roleOf } from '../journal/steps.ts';
@@ -13,6 +13,7 @@ import { nextRungEvent } from '../limits/roles.ts';
 import { needsRollback, stallReason } from '../limits/stall.ts';
 import { whyMetricIsBroken } from '../metrics/start.ts';
 import { verifierDispute, workInSubmodules } from '../proof/escalation.ts';
+import { nextProofStep } from '../proof/proof.ts';
 import { withEndingNotes } from './ending-notes.ts';
 import { rulesOfKind } from './kinds/index.ts';
 import { endWithBestGainOr } from './search-ending.ts';
@@ -36,7 +37,9 @@ export function decide(state: RunState): Decision | undefined {
 }
 
 function nextFor(state: RunState): Decision {
-  if (state.steering.stop && !areActionsFinished(state)) return endWith({ outcome: 'stopped', ...state.steering.stop });
+  const { stop } = state.steering;
+  if (stop && !areActionsFinished(state))
+    return lastCheckOfEdits(state) ?? endWith({ outcome: 'stopped', reason: stop.reason, cause: stop.cause });
   const broken = brokenCheck(state);
   if (broken) return endWith({ outcome: 'check-broken', reason: broken });
   const inSubmodules = workInSubmodules(state);
@@ -46,6 +49,14 @@ function nextFor(state: RunState): Decision {
   const role = roleOf(wanted);
   const climbed = role && !overBudget(state, wanted) && nextRungEvent(state, role);
   return climbed ? { kind: 'record', event: climbed } : permitted(state, wanted);
+}
+
+/** The next part of the proof of a person's edits, as far as it goes without an agent. */
+function lastCheckOfEdits(state: RunState): Decision | undefined {
+  if (mustStop(state) || brokenCheck(state)) return undefined;
+  const wanted = nextProofStep(state);
+  if (wanted.kind === 'record') return wanted;
+  return wanted.kind === 'deliver' || callsAgent(wanted) ? undefined : permitted(state, wanted);
 }
 
 function brokenCheck(state: RunState): string | undefined {

@@ -1,10 +1,11 @@
 // Sentences that any ending adds about its branch: work that is not on the branch, and work that is worse than the
 // base.
 
+import { assess } from '../checks/assessment.ts';
 import { compareScores } from '../checks/score.ts';
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { Ending } from '../journal/ending.ts';
-import { bestOf } from '../journal/selectors.ts';
+import { bestOf, resultsOf, scoreContextOf, unrankedEdits } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { workInSubmodules } from '../proof/escalation.ts';
 import { heldBackNote } from '../proof/held-back.ts';
@@ -23,6 +24,7 @@ export function withEndingNotes(state: RunState, ending: Ending): Ending {
     startUpNote(state, ending),
     unreviewedRevisionNote(state, ending),
     unchosenCandidateNote(state),
+    unrankedEditsNote(state),
     ...featureQuestions(state).slice(0, 5),
     ...state.work.checkpoints.flatMap((each, at) =>
       each.by === 'person' && each.cause === 'turn' ? [droppedEditsNote(each), lostEditsNote(state, at, offered)] : [],
@@ -69,11 +71,19 @@ function unchosenCandidateNote(state: RunState): string | undefined {
   );
 }
 
+function unrankedEditsNote(state: RunState): string | undefined {
+  const edits = unrankedEdits(state);
+  const results = edits && resultsOf(state, edits);
+  return results && assess(scoreContextOf(state, edits), results).green
+    ? 'The checks pass on a person’s edits, and the rest of their proof has not run.'
+    : undefined;
+}
+
 function droppedEditsNote({ whole, commit, dropped }: Checkpoint): string | undefined {
   const paths = formatList([...dropped.outOfScope, ...dropped.leftovers]);
   return (
     whole &&
-    `A person’s edits to ${paths} are not on the branch, being outside the scope or written by the checks (git diff ${commit.slice(0, 12)} ${whole.slice(0, 12)} has them).`
+    `A person’s edits to ${paths} are not on the branch, being outside the scope or written by the checks or an editor (git diff ${commit.slice(0, 12)} ${whole.slice(0, 12)} has them).`
   );
 }
 

@@ -121,7 +121,8 @@ export function lastChanceMs(failoverMs: number): number {
  * does not accept the run's commits.
  */
 export function endingAfterError(state: RunState, why: string, unsaved: boolean): Ending | undefined {
-  if (state.steering.stop) return { outcome: 'stopped', ...state.steering.stop };
+  const { stop } = state.steering;
+  if (stop) return { outcome: 'stopped', reason: stop.reason, cause: stop.cause };
   // Another worker would only pay for the same turn again.
   if (unsaved) return { outcome: 'needs-human', reason: `Its work could not be saved on origin: ${why}` };
   if (state.owner.crashes + 1 < MAX_FLEET_CRASHES) return undefined;

@@ -112,6 +112,8 @@ function initialState(created: CreatedEvent, at: number): RunState {
     steering: {
       notes: [],
       agentNotes: [],
+      comments: [],
+      decisions: [],
       notePending: false,
       notesGiven: 0,
       attemptStart: { checkpoint: 0, call: 0 },

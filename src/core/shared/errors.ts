@@ -7,6 +7,7 @@ export type CommandErrorCode =
   | 'run-ended'
   | 'run-finished'
   | 'run-changed'
+  | 'program-open'
   | 'part-of-run'
   | 'person-only'
   | 'handed-over'

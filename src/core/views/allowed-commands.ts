@@ -4,7 +4,17 @@
 import { hasActed } from '../actions/flow.ts';
 import { endingOf, isHeldByPerson } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { awaitsPerson, endedUnmet, isFinished, isLoopResult, takeoverObstacle } from '../run/command-conditions.ts';
+import {
+  awaitsPerson,
+  endedUnmet,
+  isFinished,
+  isLoopResult,
+  isOvertaken,
+  isReady,
+  mayRetryPush,
+  takeoverObstacle,
+} from '../run/command-conditions.ts';
+import { whyNotRevisable } from '../run/revise.ts';
 import type { RunResult } from './result.ts';
 
 export interface AllowedCommands {
@@ -15,22 +25,31 @@ export interface AllowedCommands {
   note: boolean;
   stop: boolean;
   takeover: boolean;
+  /** `land` goes with `pr`. */
+  land: boolean;
+  revise: boolean;
 }
 
 export function allowedCommands(state: RunState, result: RunResult): AllowedCommands {
-  const { parent } = state.spec;
+  const { parent, landing } = state.spec;
   const { opinion } = state.delivery;
   const ending = endingOf(state);
   const handedOver = isHeldByPerson(state);
   const live = result.state === 'running' || result.state === 'waiting';
   const awaitsOpinion = isLoopResult(state) && !opinion;
-  const resume = !parent && !live && !isFinished(state);
+  const resume = !parent && !landing && !live && !isFinished(state) && (!isOvertaken(state) || mayRetryPush(state));
   return {
     approve: !parent && (awaitsOpinion || ending?.approval !== undefined),
-    reject: !parent && !handedOver && (awaitsOpinion || awaitsPerson(state) || (endedUnmet(state) && !opinion)),
+    reject:
+      !parent &&
+      !landing &&
+      !handedOver &&
+      (awaitsOpinion || isReady(state) || awaitsPerson(state) || (endedUnmet(state) && !opinion)),
     resume,
-    note: live || (resume && !hasActed(state)),
+    note: !landing && (live || (resume && !hasActed(state) && !isOvertaken(state))),
     stop: !ending || handedOver,
     takeover: takeoverObstacle(state) === undefined,
+    land: isReady(state),
+    revise: !parent && isFinished(state) && whyNotRevisable(state) === undefined,
   };
 }

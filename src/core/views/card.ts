@@ -7,18 +7,24 @@ import { kindOf } from '../journal/run-kind.ts';
 import { bestOf, endingOf, isHeldByPerson, openStep } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { roleOf, STEPS } from '../journal/steps.ts';
+import type { QueuedRun } from '../landing/entries.ts';
+import { queueOf } from '../landing/entries.ts';
 import { agentFor } from '../limits/roles.ts';
 import type { ItemRef } from '../loops/item.ts';
 import { formatMetric } from '../metrics/rule.ts';
+import { awaitedQuestion, isOvertaken, isReady } from '../run/command-conditions.ts';
 import { oneLine } from '../shared/text.ts';
 import { buildRunResult, type RunActivity, type RunResult } from './result.ts';
 
-export type Lane = 'todo' | 'running' | 'needs-you' | 'done';
+export type Lane = 'todo' | 'running' | 'needs-you' | 'ready' | 'done';
 
 /** A run is marked as silent when its agent or check has printed nothing for this long. */
 const SILENT_MS = 120_000;
 /** A goal that a person typed and that ended unmet stays in the lane "needs-you" for this long. */
 export const UNMET_NEEDS_PERSON_MS = 86_400_000;
+
+/** Met work that nobody takes stays in the lane "ready" for this long. It can still land afterwards. */
+export const READY_MS = 14 * 86_400_000;
 
 export interface CardSource {
   kind: 'goal' | 'issue' | 'pull' | 'loop';
@@ -28,14 +34,31 @@ export interface CardSource {
 }
 
 export interface Card
-  extends Pick<RunResult, 'id' | 'repository' | 'usage' | 'opinion' | 'summary' | 'features' | 'fleet' | 'landed'> {
+  extends Pick<
+    RunResult,
+    | 'id'
+    | 'repository'
+    | 'usage'
+    | 'opinion'
+    | 'summary'
+    | 'features'
+    | 'fleet'
+    | 'landed'
+    | 'notLanded'
+    | 'applied'
+    | 'pullRequest'
+  > {
   title: string;
   source: CardSource;
   outcome: Outcome | null;
   state?: RunActivity;
   reason: string;
   /** What the run needs from a person. */
-  asks?: ApprovalReason['kind'] | 'answer' | 'takeover';
+  asks?: ApprovalReason['kind'] | 'answer' | 'takeover' | 'moved-branch' | 'attention';
+  /** Set for met work that has gone nowhere yet: the size of its change. */
+  ready?: { files: number; concerns: number };
+  /** Set for a landing. */
+  queue?: QueuedRun[];
   /** The title of the current step. */
   doing?: string;
   /** The agent that is working now, or that worked last. */
@@ -86,6 +109,7 @@ export function buildCard(state: RunState, result: RunResult = buildRunResult(st
   const { children } = state.subruns;
   const step = openStep(state);
   const { id, repository, usage, opinion, summary, features, outcome, turns, items = [] } = result;
+  const question = awaitedQuestion(state);
   const { editsCode } = kindOf(state.spec);
   const title = items.length === 1 && !assignment?.loop?.digest ? items[0]?.title : goal.text.trim().split('\n')[0];
   return {
@@ -99,10 +123,15 @@ export function buildCard(state: RunState, result: RunResult = buildRunResult(st
     turns,
     state: result.state,
     ...(result.landed && { landed: result.landed }),
+    ...(result.notLanded && { notLanded: oneLine(result.notLanded, 300) }),
+    ...(result.applied && { applied: true }),
+    ...(result.pullRequest && { pullRequest: result.pullRequest }),
+    ...(isReady(state) && { ready: { files: result.files.length, concerns: result.concerns.length } }),
+    ...(state.spec.landing && { queue: queueOf(state) }),
     ...(result.fleet && { fleet: result.fleet }),
     title: oneLine((title ?? '').replace(/^#+ /, ''), 200),
     source: buildCardSource(result.loop, items),
-    reason: oneLine(result.reason, 300),
+    reason: oneLine(question ? gistOfQuestion(question) : result.reason, 300),
     asks: requestToPerson(state),
     doing: step && STEPS[step.kind].title,
     agent: oneLine(currentAgent(state), 120),
@@ -138,7 +167,17 @@ function unmetMetricText({ spec }: RunState, { failures }: RunResult): string | 
 function requestToPerson(state: RunState): Card['asks'] {
   const ending = endingOf(state);
   if (ending?.outcome !== 'needs-human') return undefined;
-  return isHeldByPerson(state) ? 'takeover' : (ending.approval?.doubts[0]?.kind ?? 'answer');
+  if (isHeldByPerson(state)) return 'takeover';
+  if (isOvertaken(state)) return 'moved-branch';
+  return ending.approval?.doubts[0]?.kind ?? (awaitedQuestion(state) ? 'answer' : 'attention');
+}
+
+/** An agent explains first and asks last, and a card has room for about this much. */
+const QUESTION_CHARACTERS = 110;
+
+function gistOfQuestion(text: string): string {
+  if (text.length <= QUESTION_CHARACTERS) return text;
+  return text.split(/(?<=[.!?])\s+|\n+/).findLast((sentence) => sentence.trimEnd().endsWith('?')) ?? text;
 }
 
 /** The text that the board's search matches against. */
@@ -149,7 +188,10 @@ export function buildSearchText({ id, goal, loop, items = [], agent, branch }: R
   return [id, goal, loop, ...itemWords, agent, branch].join(' ').toLowerCase();
 }
 
-export function chooseLane({ outcome, state, source, opinion, updatedAt }: Card, now: number): Lane {
+export function chooseLane({ outcome, state, source, opinion, ready, queue, updatedAt }: Card, now: number): Lane {
+  if (ready && now - updatedAt < READY_MS) return 'ready';
+  // What a landing has not landed is still ready, and is decided there.
+  if (queue) return outcome === null && state !== 'interrupted' ? 'running' : 'done';
   if (state === 'queued') return 'todo';
   // A loop resumes its own interrupted runs and has its own budgets, so neither case needs a person.
   const isTypedGoal = source.loop === undefined;

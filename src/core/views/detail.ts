@@ -2,8 +2,10 @@ import type { Goal } from '../goal/goal.ts';
 import type { CallEnd, Role, Usage } from '../journal/agent.ts';
 import type { Checkpoint, Ranking } from '../journal/checkpoint.ts';
 import type { AgentSpend, Child, ChildResult } from '../journal/child.ts';
+import type { PlantedFault } from '../journal/facts.ts';
+import type { LineComment, SignedDecision } from '../journal/review.ts';
 import { kindOf } from '../journal/run-kind.ts';
-import { bestOf, endingOf } from '../journal/selectors.ts';
+import { bestOf, endingOf, factsOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { type Evidence, evidenceFor } from '../proof/evidence.ts';
 import { rulesOfKind } from '../run/kinds/index.ts';
@@ -21,6 +23,9 @@ export interface CallDetail {
   usage: Usage;
   /** Null until the call has ended. */
   end: CallEnd['kind'] | null;
+  /** How many of the run's checkpoints came before it, and the index of its own. */
+  checkpointsBefore: number;
+  checkpoint?: number;
   /** The agent's last message. */
   said?: string;
   /** For a turn: its checkpoint's commit, the files that it changed, and its ranking. */
@@ -40,6 +45,11 @@ export interface RunDetail extends KindDetail {
   agenda: ActionDetail[];
   /** The notes that people have sent to the run. */
   notes: string[];
+  /** The comments of the latest review. */
+  comments: LineComment[];
+  decisions: SignedDecision[];
+  /** The faults that pawl planted in `commit`, and that no test noticed. */
+  missedFaults?: { commit: string; faults: PlantedFault[] };
   /** Empty if no checkpoint reached the proof. */
   proof: Evidence[];
   /** What the browser checks showed, before and after. */
@@ -93,6 +103,9 @@ export function buildRunDetail(state: RunState): RunDetail {
     checkpoints: checkpointDetails(state),
     agenda: actionDetails(state),
     notes: state.steering.notes,
+    comments: state.steering.comments,
+    decisions: state.steering.decisions,
+    missedFaults: checkpoint && missedFaults(state, checkpoint),
     proof: checkpoint ? evidenceFor(state, checkpoint) : [],
     screenshots: listScreenshots(state),
     checkRuns: state.work.checkRuns,
@@ -101,6 +114,11 @@ export function buildRunDetail(state: RunState): RunDetail {
     plan: planDetail(state),
     ...rulesOfKind(state).detail?.(state),
   };
+}
+
+function missedFaults(state: RunState, checkpoint: Checkpoint): RunDetail['missedFaults'] {
+  const faults = factsOf(state, checkpoint).faults?.planted.filter(({ noticed }) => !noticed) ?? [];
+  return faults.length > 0 ? { commit: checkpoint.commit, faults } : undefined;
 }
 
 function callDetails(state: RunState): CallDetail[] {
@@ -113,6 +131,8 @@ function callDetails(state: RunState): CallDetail[] {
       agent: call.agent,
       usage: call.usage,
       end: call.end?.kind ?? null,
+      checkpointsBefore: call.checkpointsBefore,
+      checkpoint: call.checkpoint,
       said: call.summary,
       commit: checkpoint?.commit,
       touched: checkpoint?.touched,

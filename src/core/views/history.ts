@@ -12,7 +12,7 @@ import { readingsOf } from '../metrics/checkpoints.ts';
 const FAILURES_KEPT = 20;
 
 export interface CheckpointDetail
-  extends Pick<Checkpoint, 'turn' | 'cause' | 'by' | 'commit' | 'touched'>,
+  extends Pick<Checkpoint, 'turn' | 'cause' | 'by' | 'commit' | 'touched' | 'dropped'>,
     Partial<Pick<Ranking, 'rank' | 'failing' | 'fixed' | 'broke' | 'proven' | 'setback'>> {
   best: boolean;
   failures: Failure[];
@@ -26,7 +26,7 @@ export interface CheckpointDetail
 
 export function checkpointDetails(state: RunState): CheckpointDetail[] {
   return state.work.checkpoints.map((checkpoint, at) => {
-    const { turn, cause, by, commit, touched, judgement } = checkpoint;
+    const { turn, cause, by, commit, touched, dropped, judgement } = checkpoint;
     const { rank, failing, fixed, broke, proven, setback, refusal, failures = [] } = judgement ?? {};
     const readings = readingsOf(state, checkpoint);
     const byName = <Value>(pick: (reading: MetricReading) => Value | undefined): Record<string, Value> | undefined => {
@@ -41,6 +41,7 @@ export function checkpointDetails(state: RunState): CheckpointDetail[] {
       by,
       commit,
       touched,
+      dropped,
       rank,
       failing,
       fixed,

@@ -7,7 +7,7 @@ import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { Choice } from '../journal/child.ts';
 import type { Concern } from '../journal/concern.ts';
 import type { Approval, Outcome } from '../journal/ending.ts';
-import { bestOf, endingOf, isQueued, lastTurnCall, openStep } from '../journal/selectors.ts';
+import { bestOf, endingOf, isQueued, lastTurnCall, openStep, unrankedEdits } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { isWaiting } from '../journal/steps.ts';
 import { turnsUsed } from '../limits/budget.ts';
@@ -211,9 +211,9 @@ export function awaitingApproval(state: RunState): Checkpoint | undefined {
   return state.work.checkpoints.findLast((checkpoint) => checkpoint.commit === commit);
 }
 
-/** The checkpoint that waits for approval, or else the best one. */
+/** The checkpoint that waits for approval, or a person's edits that wait for their proof, or else the best one. */
 export function offeredWork(state: RunState): Checkpoint {
-  return awaitingApproval(state) ?? bestOf(state);
+  return awaitingApproval(state) ?? unrankedEdits(state) ?? bestOf(state);
 }
 
 /** The checkpoint of a turn, even if it was later refused or rolled back. */

@@ -47,13 +47,17 @@ export class Scheduler {
     this.#wake?.();
   }
 
-  /** Calls `onReady` once every trigger is listened for, and returns once the signal has fired and every run has stopped. */
-  async run(onReady: () => void): Promise<void> {
+  /** Returns once every trigger is listened for. */
+  async prepare(): Promise<void> {
     const { observer, catalog } = this.#project;
     observer.signal?.addEventListener('abort', () => this.wake());
     if (onFleet(this.#project)) await (await import('./fleet.ts')).registerWithFleet(this.#project);
     await this.#applyChanges(catalog.all, false);
-    onReady();
+  }
+
+  /** Returns once the signal has fired and every run has stopped. */
+  async run(): Promise<void> {
+    const { observer } = this.#project;
     while (!observer.signal?.aborted) {
       this.#woken = false;
       // An error of the disk or the store may be temporary, so it must not end the scheduler.

@@ -78,7 +78,9 @@ export function openTools(
         );
       return { files };
     },
-    send_note: async ({ id, text }) => ({ sent: await noteRun(host, requireChild(id).id, mask(text), true) }),
+    send_note: async ({ id, text }) => ({
+      sent: await noteRun(host, requireChild(id).id, mask(text), { byAgent: true }),
+    }),
     read_transcript: ({ id }) => readTail(host, requireChild(id).id),
     async update_summary({ text }): Promise<unknown> {
       journal.emit({ type: 'summarized', text: oneLine(mask(text), 1000) });

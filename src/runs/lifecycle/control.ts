@@ -12,7 +12,7 @@ import type { Ending, EndingCause } from '../../core/journal/ending.ts';
 import type { Rebase } from '../../core/journal/rebase.ts';
 import { endingOf, isHeldByPerson } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import type { RunCommand } from '../../core/run/commands.ts';
+import type { CommandContext, RunCommand } from '../../core/run/commands.ts';
 import { closeNow, decideCommand, mustCloseToStop, requireDeliverable } from '../../core/run/commands.ts';
 import { errorCode, InputError, OutsideError } from '../../core/shared/errors.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
@@ -27,7 +27,7 @@ import { checkedNote, requirePerson } from './steer.ts';
 
 const STOP_WAIT_MS = 60_000;
 
-export interface ResumeOptions {
+export interface ResumeOptions extends Pick<CommandContext, 'seen' | 'comments'> {
   /** New totals, not additions. */
   budget?: BudgetInput;
   note?: string;
@@ -52,15 +52,15 @@ export function checkResumeOptions({ budget, note, env, unprotect, locate }: Res
 
 export async function resumeRun(host: Host, id: string, given: ResumeOptions, watcher: Watcher): Promise<RunState> {
   const command = { kind: 'resume', ...checkResumeOptions(given), byLoop: given.claimLease !== undefined } as const;
-  return continueRun(host, id, command, watcher, given.claimLease);
+  return continueRun(host, id, command, watcher, given);
 }
 
 /** `seen` is the `updatedAt` of the run as the person was shown it. */
 export function approveRun(host: Host, id: string, watcher: Watcher, seen?: string): Promise<RunState> {
-  return continueRun(host, id, { kind: 'approve', seen }, watcher);
+  return continueRun(host, id, { kind: 'approve' }, watcher, { seen });
 }
 
-export type ReviseOptions = Pick<ResumeOptions, 'budget' | 'env' | 'unprotect' | 'locate'>;
+export type ReviseOptions = Pick<ResumeOptions, 'budget' | 'env' | 'unprotect' | 'locate' | 'seen' | 'comments'>;
 
 export function reviseRun(
   host: Host,
@@ -71,7 +71,7 @@ export function reviseRun(
 ): Promise<RunState> {
   const { note: text, ...options } = checkResumeOptions({ ...given, note: written });
   if (!text) throw new InputError('Say what more is to be done.');
-  return continueRun(host, id, { kind: 'revise', text, ...options }, watcher);
+  return continueRun(host, id, { kind: 'revise', text, ...options }, watcher, given);
 }
 
 /** The pull request goes into `into`, or else the checked-out branch if `origin` has that, or else the default branch. */
@@ -116,7 +116,7 @@ async function continueRun(
   id: string,
   command: ContinuingCommand,
   watcher: Watcher,
-  held?: ClaimLease,
+  { claimLease: held, seen, comments }: Pick<ResumeOptions, 'claimLease' | 'seen' | 'comments'> = {},
 ): Promise<RunState> {
   const backend = await backendOf((await host.store.find(id))?.result ?? {});
   // These two deliver work that is proven, and need no agent unless something comes up.
@@ -130,7 +130,11 @@ async function continueRun(
       withOwnership(host, id, async (journal, driver) => {
         if (!held) await requirePerson(host, PERSON_ONLY[command.kind]);
         if (command.kind === 'resume') requireTakeoverClosed(host, journal.state);
-        const { events, continues } = decideCommand(journal.state, withGlobsFromRoot(command, journal.state));
+        const { events, continues } = decideCommand(journal.state, withGlobsFromRoot(command, journal.state), {
+          seen,
+          comments,
+          by: host.actor,
+        });
         if (!continues) {
           await journal.append(events);
           return journal;
@@ -171,11 +175,11 @@ async function forgetRateLimits({ store }: Host, state: RunState): Promise<void>
   for (const account of Object.values(state.spec.accounts)) await store.setLimit(account.id, undefined);
 }
 
-export function rejectRun(host: Host, id: string, written?: string): Promise<RunState> {
+export function rejectRun(host: Host, id: string, written?: string, seen?: string): Promise<RunState> {
   const reason = checkedNote(written);
   return withOwnership(host, id, async (journal) => {
     await requirePerson(host, 'reject');
-    await journal.append(decideCommand(journal.state, { kind: 'reject', reason }).events);
+    await journal.append(decideCommand(journal.state, { kind: 'reject', reason }, { seen, by: host.actor }).events);
     return journal.state;
   });
 }
@@ -203,7 +207,7 @@ export async function stopRun(
   const journal = await Journal.open(host.store, id);
   requireTakeoverClosed(host, journal.state);
   if (mustCloseToStop(journal.state, cause)) return closeRun(host, id, { outcome: 'stopped', reason });
-  const { events, continues } = decideCommand(journal.state, { kind: 'stop', reason, cause });
+  const { events, continues } = decideCommand(journal.state, { kind: 'stop', reason, cause }, { by: host.actor });
   if (!continues) return journal.state;
   await journal.append(events);
   await (await backendOf(journal.state.spec)).signal(host, journal.state, 'stop');

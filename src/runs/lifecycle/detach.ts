@@ -9,7 +9,7 @@ import type { GoalRequest } from './start.ts';
 
 export type DetachedTask =
   | ({ kind: 'goal' } & Pick<GoalRequest, 'cwd' | 'file' | 'given' | 'from' | 'issue' | 'openPr' | 'queue' | 'fleet'>)
-  | ({ kind: 'resume'; id: string } & Pick<ResumeOptions, 'budget' | 'note' | 'env' | 'unprotect'>)
+  | ({ kind: 'resume'; id: string } & Omit<ResumeOptions, 'locate' | 'claimLease'>)
   | ({ kind: 'revise'; id: string; text: string } & Omit<ReviseOptions, 'locate'>)
   | ({ kind: 'land' } & LandRequest)
   | { kind: 'open-pr'; id: string; onto?: string }
@@ -18,12 +18,12 @@ export type DetachedTask =
 export type DetachedReply = { id: string } | { error: string; input: boolean };
 
 /** Starts a process that drives the run and outlives this one. Returns the run's id once it has begun. */
-export async function startDetached(env: Env, task: DetachedTask): Promise<string> {
+export async function startDetached(env: Env, task: DetachedTask, actor?: string): Promise<string> {
   const program = createRequire(import.meta.url).resolve('#dist/detached.main.js');
   const child = spawn(process.execPath, [program], { env, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
   child.unref();
   child.on('error', () => {});
-  child.stdin.on('error', () => {}).end(JSON.stringify(task));
+  child.stdin.on('error', () => {}).end(JSON.stringify({ ...task, actor }));
   const said = await text(child.stdout);
   if (!said) throw new OutsideError('The run’s process ended before the run began.');
   const receipt: DetachedReply = JSON.parse(said);

@@ -10,6 +10,7 @@ import type { LandingSpec } from '../../core/journal/landing.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { withoutAgents } from '../../core/landing/suites.ts';
 import { isBranchName } from '../../core/loops/item.ts';
+import { signature } from '../../core/run/commands.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { formatList, oneLine } from '../../core/shared/text.ts';
 import { tryMachineLock } from '../../store/machine-lock.ts';
@@ -75,7 +76,9 @@ export async function landRuns(host: Host, request: LandRequest, watcher: Watche
       accounts: {},
       judges: { scripts: [], makeTargets: [] },
     };
-    const own: Watcher = { ...watcher, rebaseRun: (...given) => rebaseRun(host, ...given) };
+    for (const { id } of host.actor ? runs : [])
+      await (await Journal.open(host.store, id)).append(signature(host.actor, 'land'));
+    const own: Watcher = { ...watcher, rebaseRun: (...given) => rebaseRun({ ...host, actor: undefined }, ...given) };
     return await createRun(
       host,
       () => created,

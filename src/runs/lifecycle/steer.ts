@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import { LIMITS } from '../../config/goal/input.ts';
+import type { LineComment } from '../../core/journal/review.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { decideCommand } from '../../core/run/commands.ts';
 import { InputError } from '../../core/shared/errors.ts';
@@ -38,11 +39,18 @@ export function checkedNote(note: string | undefined): string | undefined {
 }
 
 /** Returns the ids of the runs that got the note: this run, and its running candidates or feature. */
-export async function noteRun(host: Host, id: string, written: string, byAgent = false): Promise<string[]> {
+export async function noteRun(
+  host: Host,
+  id: string,
+  written: string,
+  { byAgent = false, comments }: { byAgent?: boolean; comments?: LineComment[] } = {},
+): Promise<string[]> {
   const text = checkedNote(written);
   if (!text) throw new InputError('The note is empty.');
   const journal = await Journal.open(host.store, id);
-  await journal.append(decideCommand(journal.state, { kind: 'note', text, byAgent }).events);
+  await journal.append(
+    decideCommand(journal.state, { kind: 'note', text, byAgent }, { comments, by: host.actor }).events,
+  );
   await (await backendOf(journal.state.spec)).signal(host, journal.state, 'note');
   const { children } = journal.state.subruns;
   const running = children.filter(({ kind, result }) => kind !== 'helper' && !result);

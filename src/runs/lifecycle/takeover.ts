@@ -4,6 +4,7 @@ import { loadAgent } from '../../agents/load-agent.ts';
 import { endingOf } from '../../core/journal/selectors.ts';
 import { agentFor } from '../../core/limits/roles.ts';
 import { takeoverObstacle } from '../../core/run/command-conditions.ts';
+import { signature } from '../../core/run/commands.ts';
 import { InputError, OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
 import { openWorktree } from '../../workspace/worktrees/worktree.ts';
@@ -49,7 +50,7 @@ export async function startTakeover(host: Host, id: string): Promise<Takeover> {
   const { state: before } = await readRun(host, id);
   const obstacle = takeoverObstacle(before);
   if (obstacle) throw new InputError(`Run ${id} cannot be taken over. ${obstacle}`);
-  if (!endingOf(before)) await stopRun(host, id, 'A person is taking it over.');
+  if (!endingOf(before)) await stopRun({ ...host, actor: undefined }, id, 'A person is taking it over.');
 
   return withOwnership(host, id, async (journal, driver) => {
     await followMove(journal, host.env);
@@ -73,7 +74,10 @@ async function handOver(context: RunContext): Promise<PreparedWorktree> {
   if (held) context.agentWorktree = asPrepared(context, held);
   else await prepare({ context, signal: new AbortController().signal });
   if (!context.agentWorktree) throw new OutsideError(journal.state.work.setupFailure);
-  await journal.append([{ type: 'handed-over', worktree: context.agentWorktree.worktree.root }]);
+  await journal.append([
+    ...signature(context.host.actor, 'takeover'),
+    { type: 'handed-over', worktree: context.agentWorktree.worktree.root },
+  ]);
   const { worktree, env } = context.agentWorktree;
   return { worktree, env: withOwnBuilds(env, context, { worktree, isAgent: true }) };
 }

@@ -54,6 +54,8 @@ export interface DiffChoice {
   turn?: number;
   /** Show only what `turn` changed, and not all the work up to it. */
   only?: boolean;
+  /** Show only what the checkpoint with this index changed. */
+  checkpoint?: number;
   /** Include binary files, so that `git apply` accepts the patch. */
   binary?: boolean;
 }
@@ -65,9 +67,11 @@ function offeredChange({ file, patch }: ProposedChange): Pick<Diff, 'files' | 'p
   return { patch: Buffer.from(patch), files: [{ path: file, status, added, removed }] };
 }
 
-export async function diffRun(host: Host, id: string, { turn, only, binary }: DiffChoice = {}): Promise<Diff> {
+export async function diffRun(host: Host, id: string, choice: DiffChoice = {}): Promise<Diff> {
+  const { turn, checkpoint: index, only = index !== undefined, binary } = choice;
   const { state } = await readRun(host, id);
-  const checkpoint = chooseCheckpoint(state, turn, true);
+  const checkpoint = index === undefined ? chooseCheckpoint(state, turn, true) : state.work.checkpoints[index];
+  if (!checkpoint) throw new InputError(`Run ${id} has no checkpoint ${index}.`);
   const offer = findOfferedChange(state);
   if (offer) return { id, base: state.spec.origin.base, commit: checkpoint.commit, turn: 0, ...offeredChange(offer) };
   const before = only ? state.work.checkpoints[state.work.checkpoints.indexOf(checkpoint) - 1] : undefined;

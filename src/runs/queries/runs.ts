@@ -7,7 +7,7 @@ import type { RunState } from '../../core/journal/state.ts';
 import { fold } from '../../core/run/fold.ts';
 import { unadoptedFeature } from '../../core/run/subruns/plan.ts';
 import { InputError } from '../../core/shared/errors.ts';
-import { awaitingApproval, buildRunResult, checkpointOfTurn, type RunResult } from '../../core/views/result.ts';
+import { buildRunResult, checkpointOfTurn, offeredWork, type RunResult } from '../../core/views/result.ts';
 import { listScreenshots } from '../../core/views/screenshots.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import type { Driver, RunFilter } from '../../store/store.ts';
@@ -63,7 +63,7 @@ export function chooseCheckpoint(state: RunState, turn: number | undefined, pend
   const { commit, tree } = unadoptedFeature(state)?.result ?? {};
   // A run with a plan adopts its features' work only at its end.
   if (turn === undefined && commit && tree) return { ...bestOf(state), commit, tree, judgement: undefined };
-  if (turn === undefined) return (pending ? awaitingApproval(state) : undefined) ?? bestOf(state);
+  if (turn === undefined) return pending ? offeredWork(state) : bestOf(state);
   const checkpoint = checkpointOfTurn(state, turn);
   if (checkpoint) return checkpoint;
   const last = state.work.checkpoints.findLast(({ cause }) => cause === 'turn')?.turn;

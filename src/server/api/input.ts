@@ -1,6 +1,6 @@
 // Requests are validated with the same schemas as files and flags, and so get the same error messages.
 import type { Context } from 'hono';
-import { describeUnknownKey, table } from '../../config/parse/table.ts';
+import { describeUnknownKey } from '../../config/parse/table.ts';
 import { locateByKey, requireShallow, validateAs } from '../../config/parse/validate.ts';
 import { isTable, scalar, type Validator } from '../../config/parse/values.ts';
 import { InputError } from '../../core/shared/errors.ts';
@@ -35,11 +35,6 @@ function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** For a POST that takes no keys. */
-export async function requireEmptyBody(http: Context): Promise<void> {
-  await parseBody(http, table({}));
 }
 
 export async function parseBody<Keys>(http: Context, schema: Validator<Keys>): Promise<Keys> {

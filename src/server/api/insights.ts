@@ -4,7 +4,7 @@ import { parseInsightsQuery, readInsights } from '../../learning/insights.ts';
 import { queryParameters } from './input.ts';
 import type { Api, Services } from './services.ts';
 
-export function insightRoutes({ project: { store } }: Services): Hono<Api> {
+export function insightRoutes({ projects: [{ store }] }: Services): Hono<Api> {
   return new Hono<Api>().get('/', async (http) =>
     http.json(await readInsights(store, parseInsightsQuery(queryParameters(http), locateByKey))),
   );

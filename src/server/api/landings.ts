@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { Hono } from 'hono';
 import { table } from '../../config/parse/table.ts';
 import { listOf, text, yesOrNo } from '../../config/parse/values.ts';
@@ -5,14 +6,19 @@ import { startDetached } from '../../runs/lifecycle/detach.ts';
 import { findRun } from '../../runs/queries/runs.ts';
 import { parseBody } from './input.ts';
 import type { Api, Services } from './services.ts';
+import { folderOf } from './services.ts';
 
 const INPUT = table({ ids: listOf(text('the id of a run')), onto: text('a branch'), push: yesOrNo() });
 
 /** A landing is a run, so `/api/runs/ID` shows how it goes on. */
-export function landingRoutes({ project }: Services): Hono<Api> {
+export function landingRoutes(services: Services): Hono<Api> {
+  const [project] = services.projects;
   return new Hono<Api>().post('/', async (http) => {
     const { ids = [], ...options } = await parseBody(http, INPUT);
-    const id = await startDetached(project.env, { kind: 'land', cwd: project.place.checkout, ids, ...options });
+    const first = ids[0] === undefined ? undefined : await project.store.find(ids[0]);
+    const cwd = folderOf(services, first?.result.repository);
+    const task = { kind: 'land', cwd: fs.existsSync(cwd) ? cwd : project.place.checkout, ids, ...options } as const;
+    const id = await startDetached(project.env, task, http.get('holder').name);
     return http.json(await findRun(project, id), 202);
   });
 }

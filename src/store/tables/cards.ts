@@ -55,6 +55,13 @@ export async function openCards(db: Db, filter: CardFilter, since: number, most:
   ].map(toStoredCard);
 }
 
+/** The met runs since `since` whose work has gone nowhere yet. */
+export async function readyCards(db: Db, filter: CardFilter, since: number, most: number): Promise<StoredCard[]> {
+  const met = matching(db, filter).where('outcome', '=', 'met').where('changed_at', '>', since);
+  // In JSON, a quote inside a text is escaped, so only the field matches.
+  return (await met.where('card', 'like', '%,"ready":{%').limit(most).execute()).map(toStoredCard);
+}
+
 /** The latest runs that have ended. */
 export async function endedCards(db: Db, filter: CardFilter, most: number): Promise<StoredCard[]> {
   return (await matching(db, filter).where('outcome', '!=', 'needs-human').limit(most).execute()).map(toStoredCard);

@@ -55,8 +55,16 @@ export async function pause(name: string | undefined, options: CommandOptions): 
 
 export async function unpause(name: string | undefined, options: CommandOptions): Promise<void> {
   const paused = await forLoop(name, control.unpause);
+  const [status] =
+    name === undefined
+      ? []
+      : await withCurrentProject((project) => readLoopStatuses(project, [project.catalog.named(name)]));
   printOutput(options, { paused, loop: name ?? null }, (style) => {
     if (paused) return [`Every loop is still paused. To go on: ${style.cyan('pawl unpause')}`];
+    if (status && status.level !== status.writtenLevel)
+      return [
+        `The loop goes on at ${status.level}, to which it has dropped. To give it ${status.writtenLevel} back, run this again.`,
+      ];
     if (name !== undefined)
       return [`The loop ${stripControlCharacters(name)} goes on from the next trigger, unless it has expired.`];
     return [

@@ -19,6 +19,7 @@ const UNRANKED_NOTE =
 export function resultLines(state: RunState, result: RunResult, style: Style, failuresShown = 5): string[] {
   const { outcome, pullRequest } = result;
   const { opinion, pull } = state.delivery;
+  const { decisions } = state.steering;
   const failing = bestOf(state).judgement?.failing ?? 0;
   const statusWidth = Math.max(10, (outcome ?? result.state ?? '').length + 2);
   const lines = [row(style.bold(colouredStatus(result, style)), stripControlCharacters(result.reason), statusWidth)];
@@ -41,6 +42,7 @@ export function resultLines(state: RunState, result: RunResult, style: Style, fa
     addRow('landed', stripControlCharacters(`as ${result.landed.commit.slice(0, 8)} on ${result.landed.branch}`));
   if (result.notLanded) addRow('set aside', stripControlCharacters(result.notLanded));
   if (opinion && !pull && !result.landed) addRow('opinion', `A person ${opinion} it.`);
+  if (decisions.length > 0) addRow('decided', decisions.map(({ what, by }) => `${what} by ${by}`).join(', '));
   if (isBestChosenWithoutScore(state)) addRow('note', UNRANKED_NOTE);
   for (const concern of result.concerns) addRow('concern', concernText(concern, style));
   addList('protected', editsToChecks(offeredWork(state).protectedEdits), 'edited: ');

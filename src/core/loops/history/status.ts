@@ -12,9 +12,10 @@ export interface LoopNote {
   at: number;
 }
 
-/** A loop as `pawl loops --json` prints it. If the loop's file cannot be read, only the first five fields are set. */
+/** A loop as `pawl loops --json` prints it. If the loop's file has never been good, only the first six fields are set. */
 export interface LoopStatus {
   name: string;
+  repository: string;
   /** Null for a quick loop, which has no file. */
   file: string | null;
   state: 'active' | 'running' | 'paused' | 'expired' | 'broken';
@@ -37,6 +38,8 @@ export interface LoopStatus {
   expiresAt?: string;
   today?: Spent;
   daily?: DailyCaps;
+  /** The spend and the caps of all the repository's loops together, if they have such caps. */
+  shared?: { today: Spent; daily: DailyCaps };
   claims?: Pick<Claim, 'kind' | 'subject' | 'run'>[];
   notes?: (Omit<LoopNote, 'at'> & { at: string })[];
 }

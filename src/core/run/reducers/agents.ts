@@ -18,8 +18,11 @@ type AgentsEvent =
   | 'resumed';
 
 export const AGENTS_REDUCER: Reducer<AgentsState, AgentsEvent> = {
-  'call-started': ({ calls }, { turn, role, agent, workedMs }) => ({
-    calls: [...calls, { turn, role, agent, usage: NO_USAGE, fromMs: workedMs }],
+  'call-started': ({ calls }, { turn, role, agent, workedMs }, { work }) => ({
+    calls: [
+      ...calls,
+      { turn, role, agent, usage: NO_USAGE, fromMs: workedMs, checkpointsBefore: work.checkpoints.length },
+    ],
   }),
   spent: (agents, { spend, child }) => ({
     usage: addUsage(agents.usage, spend),

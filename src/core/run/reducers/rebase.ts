@@ -122,7 +122,7 @@ function ifStillValid(state: RunState, verdict: Verdict | undefined): Verdict | 
 }
 
 function withoutCheckpoint(call: CallRecord): CallRecord {
-  return { ...call, checkpoint: undefined };
+  return { ...call, checkpoint: undefined, checkpointsBefore: 0 };
 }
 
 function commitsIn({ checkpoints }: WorkState): string[] {

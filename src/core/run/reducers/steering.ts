@@ -8,6 +8,8 @@ import { approvalOf, resumeKind } from './resume.ts';
 
 type SteeringEvent =
   | 'noted'
+  | 'reviewed'
+  | 'decided'
   | 'call-started'
   | 'call-ended'
   | 'reported'
@@ -23,6 +25,8 @@ export const STEERING_REDUCER: Reducer<SteeringState, SteeringEvent> = {
     notes: [...notes, text],
     agentNotes: byAgent ? [...agentNotes, notes.length] : agentNotes,
   }),
+  reviewed: (_, { comments }) => ({ comments }),
+  decided: ({ decisions }, { what, by, at }) => ({ decisions: [...decisions, { what, by, at }] }),
   'call-started': ({ notes }, { role }) => (isEditingRole(role) ? { notesGiven: notes.length } : {}),
   'call-ended': (_, { end }, state) => {
     const agentHadItsTurn = (end.kind === 'done' || end.kind === 'cut') && state.work.unsaved !== undefined;
@@ -36,7 +40,9 @@ export const STEERING_REDUCER: Reducer<SteeringState, SteeringEvent> = {
     return { notesGiven: given, notePending: steering.notePending && given < steering.notes.length };
   },
 
-  'stop-requested': (_, { reason, cause }) => ({ stop: { reason, cause } }),
+  'stop-requested': (_, { reason, cause, afterChecks }) => ({
+    stop: { reason, cause, ...(afterChecks && { afterChecks }) },
+  }),
   ended: () => ({ stop: undefined }),
 
   climbed: (_steering, _event, state) => newAttempt(state),
