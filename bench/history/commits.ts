@@ -33,7 +33,11 @@ export async function withClone(repository: string, work: (clone: Project) => Pr
   try {
     await git(original, 'clone', '--quiet', '--shared', '.', clone.repo);
     const ignored = await git(original, 'ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory');
-    for (const file of ignored.split('\0').filter(Boolean))
+    // Git lists both a folder that ignores itself, as a virtual environment does, and what is in it.
+    const listed = ignored.split('\0').filter(Boolean);
+    const isInside = (file: string): boolean =>
+      listed.some((other) => other !== file && other.endsWith('/') && file.startsWith(other));
+    for (const file of listed.filter((each) => !isInside(each)))
       fs.cpSync(path.join(repository, file), path.join(clone.repo, file), { recursive: true, verbatimSymlinks: true });
     await work(clone);
   } finally {

@@ -22,6 +22,7 @@ import type { Db } from '../store/schema.ts';
 import {
   type CardFilter,
   endedCards,
+  latestLandings,
   listLoopNames,
   listRepositories,
   openCards,
@@ -37,6 +38,7 @@ import { type Project, toLoopKey } from './project.ts';
 const MAX_OPEN = 500;
 /** As many as one landing takes. */
 const MAX_READY = 200;
+const MAX_LANDINGS = 10;
 const MAX_WAITING = 50;
 const MAX_REPOSITORIES = 200;
 
@@ -69,6 +71,7 @@ export function readBoard(projects: ServedProjects, filter: CardFilter, done: nu
     const now = Date.now();
     const open = await openCards(db, filter, now - UNMET_NEEDS_PERSON_MS, MAX_OPEN);
     open.push(...(await readyCards(db, filter, now - READY_MS, MAX_READY)));
+    open.push(...(await latestLandings(db, filter, MAX_LANDINGS)));
     // Some of the latest runs that have ended are in other lanes.
     const ended = await endedCards(db, filter, done + 1 + open.length);
     const lanes: Board['lanes'] = { todo: [], running: [], 'needs-you': [], ready: [], done: [] };

@@ -113,8 +113,8 @@ export async function statusFingerprint(db: Db, { id, catalog }: Project): Promi
   const expiring = catalog.definitions.filter(({ loop }) => loop.expires !== undefined);
   const states = expiring.length > 0 ? await readLoopStates(db, id) : undefined;
   const expired = expiring.map(({ loop }) => {
-    const state = states?.get(loop.name);
-    return state && (expiryOf(loop, state) ?? Number.POSITIVE_INFINITY) <= now;
+    const state = states?.get(loop.name) ?? { firstSeenAt: now };
+    return (expiryOf(loop, state) ?? Number.POSITIVE_INFINITY) <= now;
   });
   const files = catalog.all.map(({ stamp, error }) => [stamp, error]);
   return JSON.stringify([files, catalog.configError, catalog.shared, dayOf(now, catalog.shared.timezone), expired]);

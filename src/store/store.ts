@@ -1,4 +1,5 @@
 // The store of runs: their journals, and which process drives each.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JournalEntry } from '../core/journal/events.ts';
 import type { RunState } from '../core/journal/state.ts';
@@ -7,6 +8,7 @@ import { buildCard, buildSearchText } from '../core/views/card.ts';
 import { buildRunResult, type RunResult } from '../core/views/result.ts';
 import { connect, Database } from './db/database.ts';
 import type { Db, Tables } from './schema.ts';
+import { LANDINGS } from './tables/cards.ts';
 import {
   type Driver,
   Fenced,
@@ -23,9 +25,6 @@ export type { Driver };
 
 /** In a shared store, how long a driver keeps a run after its last renewal. */
 const LEASE_MS = 10_000;
-
-/** A landing's `parent` column, which keeps it out of the lists of runs. No run has this id, since ids have no vowels. */
-export const LANDINGS = 'landings';
 
 export interface StoredRun {
   result: RunResult;

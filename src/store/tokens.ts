@@ -4,7 +4,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readIfExists } from '../workspace/files.ts';
 
 export type TokenAccess = 'operator' | 'viewer';
 
@@ -44,7 +43,7 @@ export class Tokens {
       if (idle > TOUCH_MS) fs.utimesSync(file, new Date(), new Date());
       return true;
     });
-    return found && { access: found, name: readIfExists(this.#fileOf(token, found)) || found };
+    return found && { access: found, name: fs.readFileSync(this.#fileOf(token, found), 'utf8') || found };
   }
 
   /** Removes the expired tokens, or all tokens. */

@@ -201,7 +201,7 @@ test('a viewer sees features, candidates, screenshots and a long log, and is off
   for (const text of ['way-1', 'way-2', 'winner']) await see(text);
   expect(await page.getByText(/^\s*(Approve|Reject|Terminal|New goal)$/).count()).toBe(0);
   await audit();
-  await page.goto(`${url}/#/runs/${shots.id}`);
+  await page.goto(`${url}/#/runs/${shots.id}/overview`);
   await page.waitForFunction(
     () => [...document.querySelectorAll('.screenshots img')].filter((image) => image.naturalWidth > 0).length === 2,
   );
@@ -216,21 +216,20 @@ test('the page reconnects after a restart of the server, and asks for a token th
   const p = loopProject();
   const first = await served(p);
   const port = ['--port', new URL(first.url).port];
-  const { faults, see, lane, audit } = await openBoard(first.link);
+  const { allowRefusals, see, lane, audit } = await openBoard(first.link);
+  allowRefusals();
   await see('Live');
   await first.end();
   await see('pawl serve does not answer');
   await p.quick(p.agent('fix add mul neg'));
   const second = await served(p, ...port);
-  await see('Make the tests pass', lane('Done'));
+  await see('Make the tests pass', lane('Ready'));
   await p.json(['goal', 'Later', '--check', QUICK, '--agent', 'cmd:true', '--queue']);
   await see('Later', lane('To do'));
   await second.end();
   await served(p, ...port, '--revoke');
   await see('That token is no longer good');
   await audit();
-  // The browser itself logs each request that found no server, or was refused.
-  faults.splice(0, faults.length, ...faults.filter((text) => !text.startsWith('Failed to load resource')));
 });
 
 test('nothing is approved by typing, or after it has changed unseen', async () => {

@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -204,4 +205,41 @@ test.each([
     'its end',
     15_000,
   );
+});
+
+test('decisions carry their token’s name, and one that is stale or names a strange commit is refused', async () => {
+  const p = loopProject();
+  const { id, updatedAt, commit } = await p.quick(p.agent('fix add mul neg; touch $CALL'), '--review', 'src/add.js');
+  const api = await served(p, '--token', 'night shift');
+  const send = (verb, body) => api.ask(`/api/runs/${id}/${verb}`, { body, token: api.named[0].token });
+  const comment = { commit, path: 'src/add.js', from: 1, to: 1, text: 'Why?' };
+  const refusals = [
+    [{ comments: [{ ...comment, commit: '--output=x' }] }, /not of run/],
+    [{ comments: [{ ...comment, from: 2 }] }, /"from" is after "to"/],
+    [{ note: 'Again', budget: { turns: 1 } }, /turns ran out/],
+  ];
+  for (const [body, message] of refusals) expect((await send('resume', body)).value.error.message).toMatch(message);
+  await send('resume', { comments: [comment], seen: updatedAt });
+  await api.ended(id);
+  expect((await send('reject', { seen: updatedAt })).status).toBe(400);
+  await api.post(`runs/${id}/reject`);
+  expect((await p.pawl(['show', id])).stdout).toContain('resume by night shift, reject by operator');
+  expect(await api.get(`runs/${id}/review`)).toMatchObject([{ text: 'Why?', changed: 'nothing' }]);
+});
+
+test('a server of two repositories asks which one a loop is of, and gives each its webhooks', async () => {
+  const p = loopProject();
+  p.env.HOOK_SECRET = 'made-up';
+  p.loop('hook', { on: { webhook: { secretEnv: 'HOOK_SECRET' } }, agent: p.agent(REPORT) });
+  const shop = path.join(p.root, 'shop');
+  fs.cpSync(p.repo, shop, { recursive: true });
+  const api = await served(p, '.', 'src', shop);
+  expect((await api.get('loops')).map(({ triggers }) => triggers[0])).toEqual([
+    'webhook /hooks/repo/hook',
+    'webhook /hooks/shop/hook',
+  ]);
+  expect((await api.post('loops/hook/pause')).value.error.message).toContain('Name one of repo');
+  const signature = `sha256=${createHmac('sha256', 'made-up').update('{}').digest('hex')}`;
+  await api.ask('/hooks/shop/hook', { body: '{}', headers: { 'x-hub-signature-256': signature } });
+  expect(await until(async () => (await api.get('runs'))[0], 'a run')).toMatchObject({ repository: shop });
 });

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
-import { describeLines } from '../../../src/core/views/review.ts';
+import { describeLines } from '../../../src/core/journal/review.ts';
 import { type DraftComment, type ReviewDraft, withEditorClosed } from './drafts.ts';
 
 interface Props {

@@ -1,7 +1,8 @@
 // The comments that were sent last, each with what has changed at it since.
 import { useQuery } from '@tanstack/react-query';
 import { lazy, type ReactNode } from 'react';
-import { type CommentOutcome, describeLines } from '../../../src/core/views/review.ts';
+import { describeLines } from '../../../src/core/journal/review.ts';
+import type { CommentOutcome } from '../../../src/core/views/review.ts';
 import type { RunView } from '../../../src/server/api/runs.ts';
 import { get } from '../../api/client.ts';
 import { Boundary } from '../../parts/boundary.tsx';

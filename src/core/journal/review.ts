@@ -23,3 +23,7 @@ export interface SignedDecision {
   by: string;
   at: number;
 }
+
+export function describeLines({ side, from, to }: Pick<LineComment, 'side' | 'from' | 'to'>): string {
+  return `${side === 'old' ? 'removed ' : ''}${from === to ? `line ${from}` : `lines ${from}-${to}`}`;
+}

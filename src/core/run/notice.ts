@@ -5,6 +5,7 @@ import { endingOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import type { Notice } from '../loops/history/notice.ts';
 import { channelOf, endingNotice } from '../loops/history/notice.ts';
+import { notifyVariables } from '../security/confinement-options.ts';
 import { oneLine } from '../shared/text.ts';
 
 /** A loop sends its own notices, so its run uses `notify` only when it needs a person and the loop has no channel. */
@@ -30,11 +31,6 @@ export function noticeOfEnding(state: RunState): Notice | undefined {
     outcome: ending.outcome,
     text: lines.join('\n'),
   };
-}
-
-/** The variables that these values of `notify` name. Each holds an address that anyone could post to. */
-export function notifyVariables(targets: readonly string[] = []): string[] {
-  return targets.filter((target) => target.startsWith('$')).map((target) => target.slice(1));
 }
 
 /** For a value of `notify` that is a URL, or a variable such as `$PAWL_NOTIFY_URL`. */

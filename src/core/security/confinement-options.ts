@@ -4,7 +4,6 @@ import type { Goal } from '../goal/goal.ts';
 import { channelVariables } from '../journal/action.ts';
 import type { Account } from '../journal/agent.ts';
 import type { Assignment } from '../journal/assignment.ts';
-import { notifyVariables } from '../run/notice.ts';
 import { isForgeCredential } from './env.ts';
 
 export interface ConfinementOptions {
@@ -23,6 +22,11 @@ export interface Isolation {
 /** Whether this is a loop's run, or a child or replay of one. No person started such a run, so it gets fewer rights. */
 export function isLoopRun({ assignment }: ConfinementOptions): boolean {
   return assignment?.env !== undefined && !assignment.experiment;
+}
+
+/** The variables that these values of `notify` name. Each holds an address that anyone could post to. */
+export function notifyVariables(targets: readonly string[] = []): string[] {
+  return targets.filter((target) => target.startsWith('$')).map((target) => target.slice(1));
 }
 
 /** The variables that hold the addresses of the run's notices. */

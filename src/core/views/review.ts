@@ -15,10 +15,6 @@ export interface CommentOutcome extends LineComment {
   patch: string | null;
 }
 
-export function describeLines({ side, from, to }: Pick<LineComment, 'side' | 'from' | 'to'>): string {
-  return `${side === 'old' ? 'removed ' : ''}${from === to ? `line ${from}` : `lines ${from}-${to}`}`;
-}
-
 /** The person's own text, followed by each comment with its file, its lines and their code. */
 export function reviewText(text: string | undefined, comments: readonly LineComment[] = []): string | undefined {
   if (comments.length === 0) return text;

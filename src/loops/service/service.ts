@@ -10,7 +10,7 @@ import { readMcpFile } from '../../config/mcp-file.ts';
 import { readUserSettings } from '../../config/user-settings.ts';
 import { FOLDER_VARIABLES, variablesIn } from '../../core/goal/mcp.ts';
 import { channelVariables } from '../../core/journal/action.ts';
-import { notifyVariables } from '../../core/run/notice.ts';
+import { notifyVariables } from '../../core/security/confinement-options.ts';
 import { formatList, shellQuote } from '../../core/shared/text.ts';
 import type { Project } from '../project.ts';
 import { actionsWorkflow } from './github-actions.ts';

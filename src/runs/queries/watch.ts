@@ -2,8 +2,7 @@
 
 import type { RunResult } from '../../core/views/result.ts';
 import type { StoredRun } from '../../store/store.ts';
-import { LANDINGS } from '../../store/store.ts';
-import { readCard } from '../../store/tables/cards.ts';
+import { LANDINGS, readCard } from '../../store/tables/cards.ts';
 import type { Host } from '../host.ts';
 import { lastOutput } from './log-files.ts';
 import { withLiveState } from './runs.ts';

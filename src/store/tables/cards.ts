@@ -9,6 +9,9 @@ import { heldColumn, parseDriver } from './leases.ts';
 
 const MAX_WORDS = 20;
 
+/** A landing's `parent` column, which keeps it out of the lists of runs. No run has this id, since ids have no vowels. */
+export const LANDINGS = 'landings';
+
 export interface CardFilter {
   /** Words that must all be in the run's searchable text. */
   search?: string;
@@ -28,11 +31,12 @@ type Row = Pick<Tables['runs'], 'id' | 'card' | 'owner'> & { held: boolean | nul
 function matching(
   db: Db,
   { search = '', repository, loop, outcome }: CardFilter,
+  parent: string | null = null,
 ): SelectQueryBuilder<Tables, 'runs', Row> {
   let query = db
     .selectFrom('runs')
     .select(['id', 'card', 'owner', heldColumn(db)])
-    .where('parent', 'is', null);
+    .where('parent', parent ? '=' : 'is', parent);
   for (const word of search.toLowerCase().split(/\s+/).filter(Boolean).slice(0, MAX_WORDS))
     query = query.where(sql<boolean>`words like ${`%${word.replace(/[!%_]/g, '!$&')}%`} escape '!'`);
   if (repository) query = query.where('repository', '=', repository);
@@ -60,6 +64,10 @@ export async function readyCards(db: Db, filter: CardFilter, since: number, most
   const met = matching(db, filter).where('outcome', '=', 'met').where('changed_at', '>', since);
   // In JSON, a quote inside a text is escaped, so only the field matches.
   return (await met.where('card', 'like', '%,"ready":{%').limit(most).execute()).map(toStoredCard);
+}
+
+export async function latestLandings(db: Db, filter: CardFilter, most: number): Promise<StoredCard[]> {
+  return (await matching(db, filter, LANDINGS).limit(most).execute()).map(toStoredCard);
 }
 
 /** The latest runs that have ended. */

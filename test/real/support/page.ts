@@ -13,19 +13,23 @@ export async function openBoard(link, options = {}) {
   browser ??= launchBrowser();
   const context = await (await browser).newContext({ viewport: { width: 1300, height: 850 }, ...options });
   const page = await context.newPage();
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(Number(process.env.TMO ?? 60_000));
   const faults = [];
+  let mayBeRefused = false;
   page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('request', (request) => new URL(request.url()).origin !== new URL(link).origin && faults.push(request.url()));
   onTestFinished(async () => {
     await context.close();
-    expect(faults).toEqual([]);
+    expect(faults.filter((text) => !(mayBeRefused && text.startsWith('Failed to load resource')))).toEqual([]);
   });
   await page.goto(link);
   return {
     page,
-    faults,
+    /** The browser itself logs each request that found no server, or was refused. */
+    allowRefusals() {
+      mayBeRefused = true;
+    },
     see: (text, within = page) => within.getByText(text).first().waitFor(),
     press: (name, within = page) => within.getByRole('button', { name, exact: true }).click(),
     lane: (name) => page.getByRole('region', { name }),
