@@ -162,3 +162,6 @@ async function readFormat(db: Kysely<Tables>): Promise<number> {
   }
   return version;
 }
+
+/** A landing's `parent` column, which keeps it out of the lists of runs. No run has this id, since ids have no vowels. */
+export const LANDINGS = 'landings';

@@ -8,7 +8,7 @@ import { buildCard, buildSearchText } from '../core/views/card.ts';
 import { buildRunResult, type RunResult } from '../core/views/result.ts';
 import { connect, Database } from './db/database.ts';
 import type { Db, Tables } from './schema.ts';
-import { LANDINGS } from './tables/cards.ts';
+import { LANDINGS } from './schema.ts';
 import {
   type Driver,
   Fenced,

@@ -42,7 +42,7 @@ test('a flood of deliveries is refused after the first 500', async () => {
   const signature = `sha256=${createHmac('sha256', env.HOOK_SECRET).update('{}').digest('hex')}`;
   const ping = { method: 'POST', body: '{}', headers: { 'x-hub-signature-256': signature, 'x-github-event': 'ping' } };
   const statuses = await withProject(p.repo, { ...p.env, ...env }, {}, async (project) => {
-    const app = hooks(project, () => {});
+    const app = hooks([project], () => {});
     const stoppedClock = vi.spyOn(performance, 'now').mockReturnValue(0);
     onTestFinished(() => stoppedClock.mockRestore());
     return Promise.all(Array.from({ length: 502 }, async () => (await app.request('/hook', ping)).status));

@@ -115,6 +115,7 @@ test('the board has what loops have not begun, and is searched and filtered', as
   const board = await api.get('board');
   expect(titles(board)).toEqual({
     todo: [],
+    ready: [],
     running: [],
     'needs-you': ['Build 1 is red', 'Cover 100% of it'],
     done: ['Fired by hand'],

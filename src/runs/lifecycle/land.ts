@@ -14,7 +14,7 @@ import { signature } from '../../core/run/commands.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { formatList, oneLine } from '../../core/shared/text.ts';
 import { tryMachineLock } from '../../store/machine-lock.ts';
-import { LANDINGS } from '../../store/store.ts';
+import { LANDINGS } from '../../store/schema.ts';
 import type { CheckoutLocation } from '../../workspace/git/checkout.ts';
 import { findCheckout } from '../../workspace/git/checkout.ts';
 import { currentBranch, readLocalBranch } from '../../workspace/git/local-branch.ts';

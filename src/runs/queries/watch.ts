@@ -1,8 +1,9 @@
 // The runs that `pawl watch` shows, with what each is doing.
 
 import type { RunResult } from '../../core/views/result.ts';
+import { LANDINGS } from '../../store/schema.ts';
 import type { StoredRun } from '../../store/store.ts';
-import { LANDINGS, readCard } from '../../store/tables/cards.ts';
+import { readCard } from '../../store/tables/cards.ts';
 import type { Host } from '../host.ts';
 import { lastOutput } from './log-files.ts';
 import { withLiveState } from './runs.ts';

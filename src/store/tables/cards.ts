@@ -4,13 +4,11 @@ import { type SelectQueryBuilder, sql } from 'kysely';
 import { UNMET } from '../../core/journal/ending.ts';
 import type { Card } from '../../core/views/card.ts';
 import type { Db, Tables } from '../schema.ts';
+import { LANDINGS } from '../schema.ts';
 import type { Driver } from '../store.ts';
 import { heldColumn, parseDriver } from './leases.ts';
 
 const MAX_WORDS = 20;
-
-/** A landing's `parent` column, which keeps it out of the lists of runs. No run has this id, since ids have no vowels. */
-export const LANDINGS = 'landings';
 
 export interface CardFilter {
   /** Words that must all be in the run's searchable text. */

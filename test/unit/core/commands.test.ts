@@ -53,7 +53,9 @@ describe('a command', () => {
     { run: 'stalled', command: { kind: 'note', text: 'Hello' }, code: 'run-ended' },
     { run: 'running', command: { kind: 'edit-plan', plan: {} }, code: 'no-plan' },
   ])('$command.kind on a run that is $run is refused as $code', ({ run, command, code }) => {
-    expect(() => decideCommand(RUNS[run], command)).toThrow(expect.objectContaining({ name: 'InputError', code }));
+    expect(() => decideCommand(RUNS[run], command, { seen: command.seen })).toThrow(
+      expect.objectContaining({ name: 'InputError', code }),
+    );
   });
 });
 
