@@ -22,7 +22,10 @@ export function Buttons({
 }): ReactNode {
   const fire = useCommand<Partial<FireResult>>((fired) => toast(firedText(name, fired)));
   const pause = useCommand();
-  const path = (verb: string): Sent => ({ path: `loops/${encodeURIComponent(name)}/${verb}`, body: { repository } });
+  const path = (verb: string, more?: object): Sent => ({
+    path: `loops/${encodeURIComponent(name)}/${verb}`,
+    body: { repository, ...more },
+  });
   const cannotFire = allPaused || pausedItself || !level || state === 'expired';
   return (
     <>
@@ -38,7 +41,7 @@ export function Buttons({
         <button
           type="button"
           disabled={!level || pause.isPending}
-          onClick={(): void => pause.mutate(path(pausedItself ? 'unpause' : 'pause'))}
+          onClick={(): void => pause.mutate(pausedItself ? path('unpause', { keepLevel: true }) : path('pause'))}
         >
           {pausedItself ? <Play /> : <Pause />} {pausedItself ? 'Unpause' : 'Pause'}
         </button>

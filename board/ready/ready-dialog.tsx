@@ -61,10 +61,13 @@ function batchesOf({ action, cards }: ReadyRequest): Card[][] {
 }
 
 function send(action: ReadyAction, batch: Card[], { text, onto, push }: Fields): Promise<unknown> {
-  if (action === 'land') return post('landings', { ids: batch.map(({ id }) => id), onto, push });
-  const [{ id, updatedAt }] = batch as [Card];
-  const seen = new Date(updatedAt).toISOString();
-  return post(`runs/${id}/${action}`, { pr: { onto }, revise: { text, seen }, reject: { reason: text, seen } }[action]);
+  const versions = Object.fromEntries(batch.map(({ id, updatedAt }) => [id, new Date(updatedAt).toISOString()]));
+  if (action === 'land') return post('landings', { ids: batch.map(({ id }) => id), seen: versions, onto, push });
+  const [id, seen] = Object.entries(versions)[0] ?? [];
+  return post(
+    `runs/${id}/${action}`,
+    { pr: { onto, seen }, revise: { text, seen }, reject: { reason: text, seen } }[action],
+  );
 }
 
 export function ReadyDialog({
@@ -75,7 +78,9 @@ export function ReadyDialog({
 }: ReadyRequest & { onDone?(): void; onClose(): void }): ReactNode {
   const { button, title, done, explains } = READY_ACTIONS[action];
   const [left, setLeft] = useState(cards);
-  const [draft, setDraft] = useDraft<Fields>(`${action} ${cards.map(({ id }) => id).join()}`);
+  const writes = action === 'revise' || action === 'reject';
+  // A text outlives a change of the selection. A branch and a push are chosen for these runs alone.
+  const [draft, setDraft] = useDraft<Fields>(`${action} ${writes ? '' : cards.map(({ id }) => id).join()}`);
   const work = useWork(async (fields: Fields) => {
     const failures: { batch: Card[]; message: string }[] = [];
     for (const batch of batchesOf({ action, cards: left }))
@@ -93,7 +98,6 @@ export function ReadyDialog({
     event.preventDefault();
     if (!work.isPending) work.mutate(draft ?? {});
   };
-  const writes = action === 'revise' || action === 'reject';
   return (
     <Dialog title={`${title} ${count(left.length, 'run')}`} onClose={onClose}>
       <form className="stack" onSubmit={submit} onKeyDown={submitOnCtrlEnter}>

@@ -57,7 +57,8 @@ export interface Board {
 }
 
 export async function readLiveCard(host: Host, { id, card, driver }: StoredCard): Promise<Card> {
-  const current = withLiveState({ result: card ?? buildCard((await readRun(host, id)).state), driver });
+  const isCurrent = card && (card.version || (card.outcome !== 'met' && card.outcome !== 'needs-human'));
+  const current = withLiveState({ result: isCurrent ? card : buildCard((await readRun(host, id)).state), driver });
   if (current.state !== 'running' && current.state !== 'waiting') return current;
   const grandchildren = await Promise.all(current.working.map((child) => host.store.list({ parent: child })));
   const ids = [id, ...current.working, ...grandchildren.flat().map(({ result }) => result.id)];

@@ -37,7 +37,7 @@ export async function pause(host: Host, key: LoopKey | undefined, stop: boolean)
  * With `key`, this ends a person's pause, or else whatever the loop's failures have caused: a lower level and a pause.
  * Returns whether all loops are still paused.
  */
-export async function unpause({ store }: Host, key: LoopKey | undefined): Promise<boolean> {
+export async function unpause({ store }: Host, key: LoopKey | undefined, keepLevel = false): Promise<boolean> {
   await requirePerson({ store }, 'end a pause');
   return store.lockedTransaction(async (db) => {
     const all = await readPauseSwitch(db);
@@ -53,7 +53,7 @@ export async function unpause({ store }: Host, key: LoopKey | undefined): Promis
       await dropSlots(db, key);
       await changeState(db, key, {
         paused: undefined,
-        dropped: state.paused === PAUSED_BY_PERSON ? state.dropped : undefined,
+        dropped: keepLevel || state.paused === PAUSED_BY_PERSON ? state.dropped : undefined,
         unpausedAt: Date.now(),
       });
     }

@@ -50,6 +50,7 @@ export class Terminals {
     const { spawn } = await import('@lydell/node-pty').catch((error) => {
       throw new OutsideError(`No terminal can be opened here (${errorMessage(error)}). Use: pawl takeover ${id}`);
     });
+    await this.requireIdle(id);
     const handover = await startTakeover({ ...this.#host, actor }, id);
     const [program, ...args] = await commandFor(handover, shell);
     await this.close(id);

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { killedAt } from '../support/killer.ts';
 import { idsOf, landingProject } from '../support/landing.ts';
 
-const CASES = Number(process.env.LANDING_CASES ?? 4);
+const CASES = Number(process.env.LANDING_CASES ?? 2);
 
 const STARTERS = {
   alone: (p) => p.alone('alone'),

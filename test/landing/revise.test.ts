@@ -74,7 +74,7 @@ test('apply brings a revision into a checkout that has the earlier work, or all 
 
 test('a revision of landed work lands as one more commit, though it changes the same line', async () => {
   const p = landingProject();
-  const run = await p.met('a', 'test -e a.txt', 'echo one > a.txt', 'echo two > a.txt');
+  const run = await p.met('a', 'test -e a.txt', 'echo one > a.txt', 'echo two > a.txt; touch $CALL');
   await p.land(run);
   expect((await p.json(['revise', run.id, 'Say two'])).landed).toBeUndefined();
   await p.land(run);
@@ -83,6 +83,13 @@ test('a revision of landed work lands as one more commit, though it changes the 
     'two\n',
     2,
   ]);
+
+  await p.json(['revise', run.id, 'Applied']);
+  await p.json(['apply', run.id]);
+  p.commit({});
+  await p.json(['revise', run.id, 'Last']);
+  await p.land(run);
+  expect(p.subjects().slice(0, 3)).toEqual(['Last', 'sample', 'Say two']);
 });
 
 test('--from starts on a run or a branch, and the run that it starts from lands first', async () => {

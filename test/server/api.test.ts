@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { served } from '../support/api.ts';
 import { execute } from '../support/database.ts';
+import { landingProject } from '../support/landing.ts';
 import { GATE, item, loopProject, REPORT } from '../support/loops.ts';
 import { expectBadInput, expectOutcome, project, QUICK, ROOT, until } from '../support/project.ts';
 
@@ -243,4 +244,22 @@ test('a server of two repositories asks which one a loop is of, and gives each i
   const signature = `sha256=${createHmac('sha256', 'made-up').update('{}').digest('hex')}`;
   await api.ask('/hooks/shop/hook', { body: '{}', headers: { 'x-hub-signature-256': signature } });
   expect(await until(async () => (await api.get('runs'))[0], 'a run')).toMatchObject({ repository: shop });
+});
+
+test('met work of an older release is ready, lands only as it was seen, and an ignored comment is not called changed', async () => {
+  const p = landingProject();
+  const run = await p.met('a', 'test -e a.txt', 'seq 9 > a.txt; touch slot.game.save', 'sed -i s/5/five/ a.txt');
+  const card = JSON.stringify({ id: run.id, outcome: 'met', source: { kind: 'goal' }, updatedAt: Date.now() });
+  await execute(p, `update runs set card = '${card}'`);
+  const api = await served(p);
+  expect((await api.get('board')).lanes.ready).toMatchObject([{ ready: { files: 2 } }]);
+  const comments = [2, 4, 5].map((line) => ({ commit: run.commit, path: 'a.txt', from: line, to: line, text: 'Why?' }));
+  await api.post(`runs/${run.id}/revise`, { comments });
+  await api.ended(run.id);
+  expect((await api.get(`runs/${run.id}/review`)).map(({ changed }) => changed)).toEqual(['file', 'file', 'lines']);
+  const refusals = [
+    await api.post('landings', { ids: [run.id], seen: { [run.id]: run.updatedAt } }),
+    await api.post(`runs/${run.id}/pr`, { seen: run.updatedAt }),
+  ];
+  for (const { value } of refusals) expect(value.error.message).toContain('has changed since you saw it');
 });

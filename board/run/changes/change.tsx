@@ -134,11 +134,17 @@ export function Change({ run }: { run: RunView }): ReactNode {
   const draft = useReviewDraft(id);
   const mayComment = useMayAct() && (offers.note || offers.revise);
   const faults = missedFaults?.commit === commit ? missedFaults.faults : [];
+  const last = run.checkpoints.at(-1);
   const earlier = draft.comments.filter((comment) => comment.commit !== commit);
   useKeys({ c: (): void => document.querySelector<HTMLElement>('.line-number')?.focus() });
   return (
     <>
       {comments.length > 0 && <LastReview run={run} />}
+      {last?.by === 'person' && last.touched.length > 0 && last.commit !== commit && (
+        <Panel title="A person’s edit, which is not on the branch">
+          <Files id={id} commit={last.commit} checkpoint={run.checkpoints.length - 1} narrow />
+        </Panel>
+      )}
       {earlier.length > 0 && (
         <Panel title="Your comments on an earlier version">
           {keyed(earlier).map(([key, comment]) => (

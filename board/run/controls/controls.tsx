@@ -52,7 +52,8 @@ export function Controls({ run, onDecided }: { run: RunView; onDecided?(): void 
   });
   const busy = command.isPending;
   const send = (order: Order): void => {
-    if (!busy) command.mutate(order);
+    // A first stop may be checking a person's edits, and a second one ends that.
+    if (!busy || order.verb === 'stop') command.mutate(order);
   };
   const sendReply = (verb: Order['verb'], body: object): void =>
     send({

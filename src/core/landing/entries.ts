@@ -83,8 +83,9 @@ export function stagesAfter(run: RunState, from: string | undefined): string[] {
   const { base } = run.spec.origin;
   const sent = run.steering.revision?.isFollowUp ? run.delivery.sent.filter((each) => each.base === base) : [];
   const latest = bestOf(run).commit;
-  const earlier = [...new Set(sent.map(({ work }) => work))].filter((work) => work !== latest);
-  return [...earlier.slice(earlier.indexOf(from ?? '') + 1), latest];
+  const commits = run.work.checkpoints.map(({ commit }) => commit);
+  const isToCome = (work: string): boolean => work !== latest && commits.indexOf(work) > commits.indexOf(from ?? '');
+  return [...new Set(sent.map(({ work }) => work).filter(isToCome)), latest];
 }
 
 export interface QueuedRun {

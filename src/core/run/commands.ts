@@ -63,10 +63,7 @@ const NO_EFFECT: CommandEffect = { events: [], continues: false };
 /** Throws an `InputError`, whose code names the reason, for a command that the run's state does not allow. */
 export function decideCommand(state: RunState, command: RunCommand, context: CommandContext = {}): CommandEffect {
   const { seen, by, comments = [] } = context;
-  if (seen !== undefined && Date.parse(seen) !== state.time.updatedAt) {
-    const nothing = command.kind === 'approve' ? 'is approved' : 'was done';
-    refuse('run-changed', `Run ${state.id} has changed since you saw it, so nothing ${nothing}. Look at it again.`);
-  }
+  requireSeen(state, seen, command.kind === 'approve' ? 'is approved' : 'was done');
   requireOwnCommits(state, comments);
   const { events, continues } = effectOf(state, command);
   if (events.length === 0) return { events, continues };
@@ -74,6 +71,11 @@ export function decideCommand(state: RunState, command: RunCommand, context: Com
   const { kind } = command;
   const isPersons = kind !== 'close' && kind !== 'rebase' && kind !== 'edit-plan';
   return { events: [...(isPersons ? signature(by, kind) : []), ...review, ...events], continues };
+}
+
+export function requireSeen(state: RunState, seen: string | undefined, verb = 'was done'): void {
+  if (seen !== undefined && Date.parse(seen) !== state.time.updatedAt)
+    refuse('run-changed', `Run ${state.id} has changed since you saw it, so nothing ${verb}. Look at it again.`);
 }
 
 export function signature(by: string | undefined, what: DecisionKind): RunEvent[] {

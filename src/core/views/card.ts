@@ -48,6 +48,8 @@ export interface Card
     | 'applied'
     | 'pullRequest'
   > {
+  /** Cards are stored. One without this is from a release that had no lane "ready", and fewer kinds of `asks`. */
+  version?: 2;
   title: string;
   source: CardSource;
   outcome: Outcome | null;
@@ -113,6 +115,7 @@ export function buildCard(state: RunState, result: RunResult = buildRunResult(st
   const { editsCode } = kindOf(state.spec);
   const title = items.length === 1 && !assignment?.loop?.digest ? items[0]?.title : goal.text.trim().split('\n')[0];
   return {
+    version: 2,
     id,
     repository,
     usage,

@@ -9,7 +9,7 @@ import type { ReviewedFile } from './diff-order.ts';
 const LINES_QUOTED = 12;
 
 export interface CommentOutcome extends LineComment {
-  /** `lines`: those lines or their neighbours. `file`: only other parts of the file. */
+  /** `lines`: those lines, or an insertion beside them. `file`: only other parts of the file. */
   changed: 'lines' | 'file' | 'nothing';
   /** What changed at the lines, or else in the file. Null if nothing did, or if that is too large. */
   patch: string | null;
@@ -35,6 +35,19 @@ export function commitsToReview({ work, rebase, subruns }: RunState): string[] {
   return [...work.checkpoints.map(({ commit }) => commit), ...rebase.formerCommits, ...ofChildren];
 }
 
+/** The old lines that a hunk removes. A pure insertion is at the half between two lines. */
+function touchedPlaces(hunk: string): number[] {
+  const [header = '', ...lines] = hunk.split('\n');
+  const places: number[] = [];
+  let next = Number(/\d+/.exec(header)?.[0]);
+  for (const [at, line] of lines.entries()) {
+    if (line.startsWith('-')) places.push(next);
+    if (line.startsWith('+') && !/^[-+\\]/.test(lines[at - 1] ?? '')) places.push(next - 0.5);
+    if (/^[- ]/.test(line)) next++;
+  }
+  return places;
+}
+
 /** `file` is the change of the comment's file since the comment's commit. */
 export function outcomeOf(comment: LineComment, file: ReviewedFile | undefined): CommentOutcome {
   if (!file) return { ...comment, changed: 'nothing', patch: null };
@@ -44,8 +57,7 @@ export function outcomeOf(comment: LineComment, file: ReviewedFile | undefined):
       const added = hunk.split('\n').filter((line) => line.startsWith('+'));
       return comment.code.split('\n').some((line) => line.trim() !== '' && added.includes(`+${line}`));
     }
-    const [, start, length = '1'] = /^@@ -(\d+)(?:,(\d+))?/.exec(hunk) ?? [];
-    return Number(start) <= comment.to && comment.from < Number(start) + Math.max(1, Number(length));
+    return touchedPlaces(hunk).some((place) => comment.from - 0.5 <= place && place <= comment.to + 0.5);
   };
   const near = hunks.filter(isNear);
   return near.length > 0

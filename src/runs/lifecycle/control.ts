@@ -13,7 +13,7 @@ import type { Rebase } from '../../core/journal/rebase.ts';
 import { endingOf, isHeldByPerson } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { CommandContext, RunCommand } from '../../core/run/commands.ts';
-import { closeNow, decideCommand, mustCloseToStop, requireDeliverable } from '../../core/run/commands.ts';
+import { closeNow, decideCommand, mustCloseToStop, requireDeliverable, signature } from '../../core/run/commands.ts';
 import { errorCode, InputError, OutsideError } from '../../core/shared/errors.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import { backendOf } from '../backends/index.ts';
@@ -188,7 +188,7 @@ export function rejectRun(host: Host, id: string, written?: string, seen?: strin
 export function closeRun(host: Host, id: string, ending: Ending): Promise<RunState> {
   return withOwnership(host, id, async (journal, driver) => {
     const { events, continues } = decideCommand(journal.state, { kind: 'close', ending });
-    await journal.append(events);
+    await journal.append([...signature(host.actor, 'stop'), ...events]);
     if (continues) {
       await driveToEnd(host, journal, driver, {});
       await journal.append(closeNow(journal.state, ending).events);

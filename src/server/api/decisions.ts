@@ -6,7 +6,7 @@ import type { BudgetInput } from '../../config/goal/input.ts';
 import { table } from '../../config/parse/table.ts';
 import { text, yesOrNo } from '../../config/parse/values.ts';
 import type { RunState } from '../../core/journal/state.ts';
-import { decideCommand } from '../../core/run/commands.ts';
+import { decideCommand, requireSeen } from '../../core/run/commands.ts';
 import { whyResumeIsFutile } from '../../core/run/futile-resume.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { reviewText } from '../../core/views/review.ts';
@@ -43,7 +43,7 @@ const INPUTS = {
   reject: table({ reason: anyText, seen }),
   resume: table({ note: anyText, force, ...FURTHER_WORK }),
   revise: table({ text: anyText, ...FURTHER_WORK }),
-  pr: table({ onto: text('a branch') }),
+  pr: table({ onto: text('a branch'), seen }),
   stop: table({ force }),
   note: table({ text: anyText, comments }),
   takeover: table({ shell: yesOrNo() }),
@@ -99,9 +99,11 @@ export function decisionRoutes(services: Services): Hono<Api> {
         text: reviewText(given.text, given.comments) ?? '',
       });
     })
-    .post('/:id/pr', async (http) =>
-      start(http, { kind: 'open-pr', id: runId(http), ...(await parseBody(http, INPUTS.pr)) }),
-    )
+    .post('/:id/pr', async (http) => {
+      const given = await parseBody(http, INPUTS.pr);
+      requireSeen((await readRun(project, runId(http))).state, given.seen);
+      return start(http, { kind: 'open-pr', id: runId(http), onto: given.onto });
+    })
     .post('/:id/stop', async (http) => {
       await closeTerminal(runId(http), (await parseBody(http, INPUTS.stop)).force);
       return settle(http, await stopRun(hostFor(services, http), runId(http), 'It was stopped from the board.'));

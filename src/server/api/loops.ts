@@ -21,7 +21,11 @@ import { hostFor } from './services.ts';
 const FIRE_WAIT_MS = 1500;
 
 const REPOSITORY = { repository: text('a path') };
-const INPUTS = { plain: table(REPOSITORY), pause: table({ ...REPOSITORY, stop: yesOrNo() }) };
+const INPUTS = {
+  plain: table(REPOSITORY),
+  pause: table({ ...REPOSITORY, stop: yesOrNo() }),
+  unpause: table({ ...REPOSITORY, keepLevel: yesOrNo() }),
+};
 
 /** The repository of a loop. A request must name it only if several have a loop of that name. */
 function projectOf({ projects }: Services, name: string, repository: string | undefined): Project {
@@ -64,13 +68,13 @@ export function loopRoutes(services: Services): Hono<Api> {
       const target = targetOf(http, (await parseBody(http, INPUTS.plain)).repository);
       const { project } = target;
       const name = http.req.param('name');
-      await sign(http, target, 'Fired');
       const firing = fireByHand(project, name);
       const watched = firing
         .catch((error) => project.observer.onNote?.(name, { kind: 'failed', text: errorMessage(error) }))
         .finally(() => pending.delete(watched));
       pending.add(watched);
       const fired = await Promise.race([firing, sleep(FIRE_WAIT_MS)]);
+      await sign(http, target, 'Fired');
       if (!fired) return http.json({ firing: true }, 202);
       if (fired.error !== undefined && fired.runs.length === 0) throw fired.error;
       return http.json({ runs: fired.runs.map(buildRunResult), skipped: fired.skipped });
@@ -83,8 +87,9 @@ export function loopRoutes(services: Services): Hono<Api> {
       return http.json({ paused: true, loop: target.key?.loop ?? null, [stop ? 'stopped' : 'running']: runs });
     })
     .on('POST', ['/unpause', '/loops/:name/unpause'], async (http) => {
-      const target = targetOf(http, (await parseBody(http, INPUTS.plain)).repository);
-      const paused = await unpause(target.project, target.key);
+      const { repository, keepLevel } = await parseBody(http, INPUTS.unpause);
+      const target = targetOf(http, repository);
+      const paused = await unpause(target.project, target.key, keepLevel);
       await sign(http, target, 'Unpaused');
       return http.json({ paused, loop: target.key?.loop ?? null });
     });

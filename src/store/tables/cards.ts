@@ -57,11 +57,12 @@ export async function openCards(db: Db, filter: CardFilter, since: number, most:
   ].map(toStoredCard);
 }
 
-/** The met runs since `since` whose work has gone nowhere yet. */
+/** The met runs since `since` whose work has gone nowhere yet, or whose card is too old to say. */
 export async function readyCards(db: Db, filter: CardFilter, since: number, most: number): Promise<StoredCard[]> {
   const met = matching(db, filter).where('outcome', '=', 'met').where('changed_at', '>', since);
   // In JSON, a quote inside a text is escaped, so only the field matches.
-  return (await met.where('card', 'like', '%,"ready":{%').limit(most).execute()).map(toStoredCard);
+  const mayBeReady = sql<boolean>`(card like '%,"ready":{%' or card not like '{"version":%')`;
+  return (await met.where(mayBeReady).limit(most).execute()).map(toStoredCard);
 }
 
 export async function latestLandings(db: Db, filter: CardFilter, most: number): Promise<StoredCard[]> {

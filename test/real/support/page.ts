@@ -13,7 +13,7 @@ export async function openBoard(link, options = {}) {
   browser ??= launchBrowser();
   const context = await (await browser).newContext({ viewport: { width: 1300, height: 850 }, ...options });
   const page = await context.newPage();
-  page.setDefaultTimeout(Number(process.env.TMO ?? 60_000));
+  page.setDefaultTimeout(60_000);
   const faults = [];
   let mayBeRefused = false;
   page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
