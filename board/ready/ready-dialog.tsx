@@ -3,7 +3,7 @@ import { type ReactNode, type SubmitEvent, useState } from 'react';
 import { count } from '../../src/core/shared/units.ts';
 import type { Card } from '../../src/core/views/card.ts';
 import { post } from '../api/client.ts';
-import { useWork } from '../api/queries.ts';
+import { useBoard, useWork } from '../api/queries.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { useDraft } from '../parts/draft.ts';
 import { ErrorMessage } from '../parts/error.tsx';
@@ -79,8 +79,15 @@ export function ReadyDialog({
   const { button, title, done, explains } = READY_ACTIONS[action];
   const [left, setLeft] = useState(cards);
   const writes = action === 'revise' || action === 'reject';
-  // A text outlives a change of the selection. A branch and a push are chosen for these runs alone.
-  const [draft, setDraft] = useDraft<Fields>(`${action} ${writes ? '' : cards.map(({ id }) => id).join()}`);
+  // A draft outlives a change of the selection, and is not offered for other runs altogether.
+  const [stored, store] = useDraft<Fields & { ids: string[] }>(`ready ${action}`);
+  const ids = cards.map(({ id }) => id);
+  const draft = stored?.ids.some((id) => ids.includes(id)) ? stored : undefined;
+  const setDraft = (fields: Fields | undefined): void => store(fields && { ...fields, ids });
+  const current = Object.values(useBoard({}).data?.lanes ?? {}).flat();
+  const changed = left.filter((card) =>
+    current.some(({ id, updatedAt }) => id === card.id && updatedAt > card.updatedAt),
+  );
   const work = useWork(async (fields: Fields) => {
     const failures: { batch: Card[]; message: string }[] = [];
     for (const batch of batchesOf({ action, cards: left }))
@@ -142,6 +149,9 @@ export function ReadyDialog({
           </label>
         )}
         <ErrorMessage error={work.error} />
+        {changed.length > 0 && !work.isPending && (
+          <p className="caution">{`${changed.map(({ id }) => id).join(', ')} changed after you opened this. Close it, and look again.`}</p>
+        )}
         <div className="row end">
           <SettledButton type="submit" className={action === 'reject' ? 'danger' : 'primary'} disabled={work.isPending}>
             {action === 'pr' ? 'Open' : button}

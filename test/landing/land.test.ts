@@ -332,3 +332,15 @@ test('origin does not move to a red commit of the user’s, and a landing’s ch
   await p.json(['land', a.id, b.id, '--push'], { env: { TEAM_CHAT: 'nowhere' } });
   expect([p.tip('main'), p.note('seen')]).toEqual([before, expect.not.stringContaining('nowhere')]);
 });
+
+test('a run that is revised while its landing waits is set aside', async () => {
+  const p = landingProject();
+  const [a, b] = await Promise.all([p.alone('a'), p.met('b', 'test -e b.txt', 'touch b.txt', 'touch unseen')]);
+  p.commit({ 'other.txt': 'x\n' });
+  p.hook('commit-msg', `echo in > ${p.notes}/hook; until [ -e ${p.notes}/go ]; do sleep 0.05; done`);
+  const landing = p.land(a, b);
+  await until(() => p.note('hook'), 'the hook');
+  await p.json(['revise', b.id, 'More']);
+  p.go();
+  expect((await landing).failed).toEqual([{ id: b.id, reason: expect.stringContaining('revised while it waited') }]);
+});

@@ -1,4 +1,4 @@
-import { isHeldByPerson } from '../journal/selectors.ts';
+import { headOf, isHeldByPerson } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { allowsByName, GITLINK, inScope, type TreeChange } from './scope.ts';
 
@@ -28,15 +28,12 @@ export function filterChanges<Item extends TreeChange>(
   const carried = new Set(state.work.lease?.carried);
   const written = new Set(state.work.leftovers);
   const isNamedByGoal = (path: string): boolean => goal.text.includes(path) || allowsByName(goal, path);
+  const isLeftByEditor = (path: string): boolean =>
+    isHeldByPerson(state) && EDITOR_FILE.test(path) && !headOf(state).changes.some((change) => change.path === path);
   const sorted: FilteredChanges<Item> = { kept: [], carried: [], outOfScope: [], leftovers: [] };
   const classify = ({ path, status, entry }: TreeChange): keyof FilteredChanges<Item> => {
     if (status === 'added' && carried.has(path)) return 'carried';
-    if (
-      status === 'added' &&
-      (written.has(path) || (isHeldByPerson(state) && EDITOR_FILE.test(path))) &&
-      !isNamedByGoal(path)
-    )
-      return 'leftovers';
+    if (status === 'added' && (written.has(path) || isLeftByEditor(path)) && !isNamedByGoal(path)) return 'leftovers';
     const [mode, id = ''] = entry.split(' ');
     if (mode === GITLINK && !fetchableCommits.includes(id)) return 'outOfScope';
     return allowed(path) && !state.spec.origin.hidden.includes(path) ? 'kept' : 'outOfScope';

@@ -8,8 +8,8 @@ export interface LandingSpec {
   branch: string;
   /** The branch on `origin` moves too. */
   push: boolean;
-  /** In the order in which they land. `after` is the run whose work this one started from. */
-  runs: { id: string; after?: string }[];
+  /** In the order in which they land. `after` is the run whose work this one started from, and `revision` its latest then. */
+  runs: { id: string; after?: string; revision?: number }[];
 }
 
 /** `adds` is false if the branch had the change already. */

@@ -53,7 +53,11 @@ export async function landRuns(host: Host, request: LandRequest, watcher: Watche
   const landing: LandingSpec = {
     branch: await chooseBranch(repository, request),
     push: request.push ?? false,
-    runs: runs.map(({ id, spec }) => ({ id, after: spec.origin.fromRun })),
+    runs: runs.map(({ id, spec, steering }) => ({
+      id,
+      after: spec.origin.fromRun,
+      revision: steering.revision?.number,
+    })),
   };
   const release = await waitForLock(host, place, landing.branch, watcher);
   try {

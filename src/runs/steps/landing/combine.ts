@@ -50,6 +50,8 @@ async function addLink(
   if (isBeingRebased(run)) return void round.conflicts.push(id);
   const obstacle = whyNotDeliverable(run);
   if (obstacle) return setAside(queue, id, obstacle);
+  if (run.steering.revision?.number !== spec.runs.find((each) => each.id === id)?.revision)
+    return setAside(queue, id, 'It was revised while it waited to land. Look at it, and land it again.');
   const { base } = run.spec.origin;
   const { commit: work } = bestOf(run);
   const { commit, tree } = round.links.at(-1) ?? round.tip;
