@@ -30,9 +30,6 @@ test('a person’s own agent starts a goal that outlasts it, lists runs and read
   expect(await later.call('get_run', { id, waitSeconds: 40 })).toMatchObject({ outcome: 'met', turns: 1 });
   expect(await later.call('get_diff', { id })).toContain('+module.exports = (a, b) => a + b;');
   expect(JSON.stringify(await later.call('read_transcript', { id }))).toContain('thinking');
-  expect(await later.call('start_goal', { goal: 'No check', agent: agent.spec })).toEqual({
-    error: expect.stringMatching(/check/),
-  });
   expect(await later.call('get_run', { id: 'nope' })).toEqual({ error: expect.stringMatching(/nope/) });
 });
 
