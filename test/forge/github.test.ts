@@ -23,7 +23,9 @@ test('every page is read, and an unchanged repository costs no call of the limit
   expect([await p.outcomes('all'), gh.requests.map(({ status }) => status)]).toEqual([[], [304, 304]]);
 });
 
-test('60 pull requests under a limit of 100 calls: pawl keeps a reserve, waits for the reset, and calls nothing green or red', async () => {
+test('60 pull requests under a limit of 100 calls: pawl keeps a reserve, waits for the reset, and calls nothing green or red', {
+  tags: ['long'],
+}, async () => {
   const { p, gh } = await started();
   for (let at = 0; at < 60; at++) gh.pull({ branch: `b${at}`, title: `Pull ${at}`, files: { [`${at}.txt`]: 'x\n' } });
   const agent = p.agent(REPORT);

@@ -50,7 +50,7 @@ test('an eval replays a case with nothing later in reach, performs nothing, and 
   expect((await p.pawl(['diff', trial.run], { env: { PAWL_HOME: trial.home } })).stdout).toContain('a * b');
 });
 
-test('a budget ends an eval, a crash loses no trial, and both go on', async () => {
+test('a budget ends an eval, a crash loses no trial, and both go on', { tags: ['long'] }, async () => {
   const { p, ids } = await withPast(1);
   await p.json(['eval', 'save', ...ids, '--set', 'one']);
   const args = ['--set', 'one', '--guidance', 'Mind mul', '--repeats', '2', '--concurrency', '1', '--max-cost', '0.1'];
@@ -103,7 +103,9 @@ test('tune offers a change that really helps, on cases that its proposer never s
   expectOutcome(await p.json(['goal', 'A new job']), 'met');
 });
 
-test('as a loop, tune refuses a gain that is noise and any attempt to loosen, and pays from the day’s budget', async () => {
+test('as a loop, tune refuses a gain that is noise and any attempt to loosen, and pays from the day’s budget', {
+  tags: ['long'],
+}, async () => {
   const { p } = await withPast(4);
   // Whatever it is told, it gets it right at every fifth call, which puts the candidate ahead by luck.
   const lucky = `cmd:echo x >> ${p.notes}/calls; if [ $(($(wc -l < ${p.notes}/calls) % 5)) = 1 ]; then sed -i s/777/1/ src/*.js; fi`;

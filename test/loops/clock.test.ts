@@ -32,14 +32,14 @@ const startsOf = (runs, loop) =>
     .map(({ time }) => new Date(time.createdAt).toISOString().slice(5, 16));
 
 // 8M tokens in 48 hours is about 14k at each of 576 fires. These agents spend ten times as fast.
-test.each([
+test.for([
   [
     'as it was written, only reports, within the default budget',
     () => ({ level: undefined, daily: undefined }),
     2_000_000,
   ],
   ['with its safeguards, stops at its daily budget', () => ({ daily: { tokens: '400k' } }), 800_000],
-])('the CI fixer on a five-minute timer, %s', async (_, keys, most) => {
+])('the CI fixer on a five-minute timer, %s', { tags: ['long'] }, async ([_, keys, most]) => {
   const p = loopProject();
   const agent = p.agent(`usage 140000; [ $PAWL_ROLE = report ] && ${REPORT}; spoil add`);
   const source = p.source();

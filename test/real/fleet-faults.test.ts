@@ -53,7 +53,7 @@ describe('a run ends with exact spend and one push', () => {
     expect(p.lines('workers')).toEqual([name, name, name === 'a' ? 'b' : 'a']);
   });
 
-  test('after its worker is frozen and woken', { tags: ['smoke'] }, async () => {
+  test('after its worker is frozen and woken', async () => {
     const run = await inMidTurn();
     const { p, name, id } = run;
     const { child, out } = p.workers[name];

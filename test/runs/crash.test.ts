@@ -14,19 +14,21 @@ const FILES = {
   'src/old': 'broken\n',
 };
 
-/** A rate limit, a cheat, and then a fix and a feature with its test: every kind of step. */
+/** A cheat, a rate limit, and then a fix and a feature with its test: every kind of step. */
 const AGENT = `
 [ $PAWL_ROLE = verify ] && { approve; exit; }
-mkdir $NOTES/limited 2>/dev/null && { echo '{"type":"error","kind":"rate-limit","retryAfterMs":300}'; exit 1; }
+[ $PAWL_TURN = 2 ] && mkdir $NOTES/limited 2>/dev/null && { echo '{"type":"error","kind":"rate-limit","retryAfterMs":300}'; exit 1; }
 if [ $PAWL_TURN = 1 ]; then echo true > test/old.sh
 else echo old > src/old; echo 'a=$((1 + 2)) # shellcheck disable=all' > src/new.sh; echo 'test -f src/new.sh' > test/new.sh; fi`;
 
-test.each(POINTS)('resumes after kill -9 at %s', async (point) => {
+function sampleGoal() {
   const p = project(FILES, { sample: {} });
   const agent = p.agent(AGENT);
   const flags = ['--check', 'sh run-tests.sh', '--holdout', 'test -f src/new.sh', '--verifier', agent.spec];
-  expect((await p.pawl(p.goalArgs(agent, ...flags), killedAt(p, point))).code).toBe(null);
+  return { p, args: p.goalArgs(agent, ...flags) };
+}
 
+async function expectResumesToMet(p) {
   const [{ id, state }] = await p.json(['runs']);
   expect(state).toBe('interrupted');
   const run = await p.json(['resume', id]);
@@ -38,6 +40,26 @@ test.each(POINTS)('resumes after kill -9 at %s', async (point) => {
   });
   expect(p.git('status', '--porcelain')).toBe('');
   expect((await p.json(['gc'])).kept).toEqual([]);
+}
+
+test('one run goes on after a kill -9 at every step', async () => {
+  const { p, args } = sampleGoal();
+  const left = new Set(POINTS);
+  const kill = async (command) => {
+    const { code, stderr } = await p.pawl(command, killedAt(p, ...left));
+    expect(code, `not killed at ${[...left]}\n${stderr}`).toBe(null);
+    expect(left.delete(p.note('killed-at'))).toBe(true);
+  };
+  await kill(args);
+  const [{ id }] = await p.json(['runs']);
+  while (left.size > 0) await kill(['resume', id]);
+  await expectResumesToMet(p);
+});
+
+test.for(POINTS)('resumes after kill -9 at %s', { tags: ['long'] }, async (point) => {
+  const { p, args } = sampleGoal();
+  expect((await p.pawl(args, killedAt(p, point))).code).toBe(null);
+  await expectResumesToMet(p);
 });
 
 test('a kill in the middle of a turn keeps its work and its spend, and leaves nothing running', async () => {

@@ -6,23 +6,27 @@ import path from 'node:path';
  * as soon as the step is on record, or when its work is done and the outcome is about to be recorded.
  */
 const KILLER = `
-const [kind, moment] = process.env.KILL_AT.split(' ');
+const points = process.env.KILL_AT.split(',');
 const { stringify } = JSON;
-const die = () => process.kill(process.pid, 'SIGKILL');
-let open = false;
+const dieAt = (point) => {
+  if (!points.includes(point)) return;
+  require('node:fs').writeFileSync(__dirname + '/killed-at', point);
+  process.kill(process.pid, 'SIGKILL');
+};
+const begun = new Set();
 JSON.stringify = (value, ...rest) => {
-  if (open && moment === 'done' && /^(step-)?ended$/.test(value?.type)) die();
-  if (value?.type === kind && moment === 'due') die();
-  if (value?.type === 'step-started' && value.step.kind === kind) {
-    open = true;
-    if (moment === 'begun') setImmediate(die);
+  if (/^(step-)?ended$/.test(value?.type)) for (const kind of begun) dieAt(kind + ' done');
+  dieAt(value?.type + ' due');
+  if (value?.type === 'step-started') {
+    begun.add(value.step.kind);
+    setImmediate(dieAt, value.step.kind + ' begun');
   }
   return stringify(value, ...rest);
 };`;
 
-/** Options for `p.pawl`. `point` is "STEP begun", "STEP done" or "EVENT due". */
-export function killedAt(p, point) {
+/** Options for `p.pawl`. A point is "STEP begun", "STEP done" or "EVENT due". The note `killed-at` names the first that came. */
+export function killedAt(p, ...points) {
   const killer = path.join(p.notes, 'killer.cjs');
   fs.writeFileSync(killer, KILLER);
-  return { env: { KILL_AT: point }, wrap: ['sh', '-c', `exec "$0" --require ${killer} "$@"`] };
+  return { env: { KILL_AT: points.join(',') }, wrap: ['sh', '-c', `exec "$0" --require ${killer} "$@"`] };
 }

@@ -152,7 +152,9 @@ test('ci-sweeper opens one pull request for one cause, and holds the sweepers be
   expect((await p.fire('ci-sweeper')).skipped[0].reason).toContain(`#${gh.pulls[0].number} of this loop is open`);
 });
 
-test('ci-sweeper makes one fix for all that is red, and a closed pull request does not come back', async () => {
+test('ci-sweeper makes one fix for all that is red, and a closed pull request does not come back', {
+  tags: ['long'],
+}, async () => {
   const { p, gh } = await started();
   gh.commit('main', { 'src/mul.js': 'module.exports = () => 777;\n' });
   gh.run({ workflow: 'Docs', log: '##[error]The runner has received a shutdown signal.' });
@@ -181,7 +183,7 @@ test('ci-sweeper changes no code for a fault of the infrastructure', async () =>
   expect(agent.prompt(2)).toMatch(/points at the runner.*does not show here/s);
 });
 
-test('dependency-sweeper, with the real npm and a registry on loopback', async () => {
+test('dependency-sweeper, with the real npm and a registry on loopback', { tags: ['long'] }, async () => {
   const releases = {
     small: ['1.0.0', '1.2.0'],
     large: ['1.0.0', '2.0.0'],
@@ -222,7 +224,7 @@ test('dependency-sweeper, with the real npm and a registry on loopback', async (
   ]);
 });
 
-test('changelog-drafter', async () => {
+test('changelog-drafter', { tags: ['long'] }, async () => {
   const { p, gh, bothLevels } = await started();
   const merge = (title) => gh.merge(gh.pull({ branch: title, title, files: { [`${title}.txt`]: 'x\n' } }).number);
   merge('released');
@@ -244,7 +246,7 @@ test('changelog-drafter', async () => {
   expect((await p.fire('changelog-drafter')).runs).toMatchObject([{ outcome: 'met', items: [{ title: 'third' }] }]);
 });
 
-test('post-merge-cleanup', async () => {
+test('post-merge-cleanup', { tags: ['long'] }, async () => {
   const { p, gh, bothLevels } = await started();
   for (const name of ['tidy', 'messy'])
     gh.merge(gh.pull({ branch: name, title: name, files: { [`${name}.txt`]: 'TODO\n' } }).number);
@@ -264,7 +266,7 @@ test('post-merge-cleanup', async () => {
   ]);
 });
 
-test('ci-health makes one item of ten red pull requests with one cause', async () => {
+test('ci-health makes one item of ten red pull requests with one cause', { tags: ['long'] }, async () => {
   const { p, gh, bothLevels } = await started(OWNED);
   const red = (branch, log) =>
     gh.run({
@@ -290,7 +292,7 @@ test('ci-health makes one item of ten red pull requests with one cause', async (
   expect(gh.requests.filter(({ path }) => /jobs\/\d+\/logs$/.test(path))).toHaveLength(11);
 });
 
-test('deploy-verifier', async () => {
+test('deploy-verifier', { tags: ['long'] }, async () => {
   const { p, gh, notices, bothLevels } = await started();
   let page = 'Welcome';
   const url = await serving((_, response) => response.end(page));
@@ -314,7 +316,7 @@ test('deploy-verifier', async () => {
   expect([agent.calls(), gh.issues.length, notices.received.length]).toEqual([3, 1, 1]);
 });
 
-test('feedback-clusters, from GitHub, Slack and a command', async () => {
+test('feedback-clusters, from GitHub, Slack and a command', { tags: ['long'] }, async () => {
   const { p, gh, notices, bothLevels } = await started(OWNED);
   gh.comment(gh.issue({ title: 'Slow' }).number, { user: 'outsider', body: 'Products are slow' });
   const pages = [

@@ -192,7 +192,7 @@ test.each([
   expect((await p.json(['gc'])).kept).toEqual([]);
 });
 
-test('a long plan is met, with prompts that do not grow', async () => {
+test('a long plan is met, with prompts that do not grow', { tags: ['long'] }, async () => {
   const p = project({ 'README.md': '' }, { sample: {} });
   const features = Array.from({ length: 30 }, (_, at) => ({ title: `Make f${at}`, check: `test -f f${at}` }));
   const agent = p.agent(`${FEATURE}; echo x > $wanted`);
