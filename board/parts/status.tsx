@@ -1,4 +1,4 @@
-import { CircleDot, GitMerge, GitPullRequest, Repeat, Target } from 'lucide-react';
+import { CircleDot, GitMerge, GitPullRequest, MessagesSquare, Repeat, ShieldCheck, Target } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { QueuedRun } from '../../src/core/landing/entries.ts';
 import type { Card, CardSource } from '../../src/core/views/card.ts';
@@ -9,6 +9,7 @@ const STATUSES: Record<NonNullable<Card['outcome'] | Card['state']>, readonly [s
   met: ['Met', 'good'],
   'already-met': ['Already met', 'good'],
   reported: ['Reported', 'good'],
+  failed: ['Failed', 'bad'],
   stalled: ['Stalled', 'bad'],
   'over-budget': ['Over budget', 'bad'],
   'agent-failed': ['Agent failed', 'bad'],
@@ -18,6 +19,7 @@ const STATUSES: Record<NonNullable<Card['outcome'] | Card['state']>, readonly [s
   queued: ['Queued', 'plain'],
   running: ['Running', 'busy'],
   waiting: ['Waiting', 'warn'],
+  'in-conversation': ['In a conversation', 'busy'],
   interrupted: ['Interrupted', 'bad'],
 };
 
@@ -39,7 +41,7 @@ const REQUEST_LABELS: Record<NonNullable<Card['asks']>, string> = {
 };
 
 export const OUTCOMES: readonly (readonly [string, string])[] = Object.entries(STATUSES)
-  .filter(([key]) => !['queued', 'running', 'waiting', 'interrupted'].includes(key))
+  .filter(([key]) => !['queued', 'running', 'waiting', 'in-conversation', 'interrupted'].includes(key))
   .map(([key, [label]]) => [key, label]);
 
 export function Pill({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }): ReactNode {
@@ -97,14 +99,22 @@ export function CardLabel({ card }: { card: Card }): ReactNode {
   );
 }
 
-const ICONS = { goal: Target, issue: CircleDot, pull: GitPullRequest, loop: Repeat };
+const ICONS = {
+  goal: Target,
+  issue: CircleDot,
+  pull: GitPullRequest,
+  loop: Repeat,
+  check: ShieldCheck,
+  conversation: MessagesSquare,
+};
+const SOURCE_NAMES: Partial<Record<CardSource['kind'], string>> = { check: 'Check', conversation: 'Conversation' };
 
 export function SourceLabel({ kind, loop, number }: CardSource): ReactNode {
   const Icon = ICONS[kind];
   const subject = number && `${kind === 'pull' ? 'PR' : 'Issue'} #${number}`;
   return (
     <span className="source">
-      <Icon /> <span>{[loop, subject].filter(Boolean).join(' · ') || 'Goal'}</span>
+      <Icon /> <span>{[loop, subject].filter(Boolean).join(' · ') || (SOURCE_NAMES[kind] ?? 'Goal')}</span>
     </span>
   );
 }

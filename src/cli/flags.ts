@@ -1,4 +1,5 @@
 // The flags that set goal keys. They come from the table in config/goal/keys.ts.
+
 import type { Command } from 'commander';
 import { CLI_CHOICES } from '../config/goal/agent-spec.ts';
 import type { BudgetInput, GoalInput } from '../config/goal/input.ts';
@@ -10,6 +11,8 @@ import {
   type GoalKey,
   type KeyFlag,
 } from '../config/goal/keys.ts';
+import { InputError } from '../core/shared/errors.ts';
+import { formatList, oneLine } from '../core/shared/text.ts';
 
 /** The flags that were given, as commander names them: `--max-turns` is `maxTurns`. */
 export type CommandOptions = Record<string, unknown>;
@@ -41,9 +44,10 @@ function listFlags(keys: Record<string, GoalKey>, prefix: string): GoalFlag[] {
   );
 }
 
-/** Adds the flags of all goal keys, under their headings. */
-export function addAllGoalFlags(command: Command): void {
+/** Adds the flags of all goal keys, under their headings, but for those of the groups in `except`. */
+export function addAllGoalFlags(command: Command, except: readonly FlagGroup[] = []): void {
   for (const [group, heading] of Object.entries(HEADINGS)) {
+    if (except.includes(group as FlagGroup)) continue;
     command.optionsGroup(heading);
     for (const flag of GOAL_FLAGS) {
       if (flag.group === group) addGoalFlag(command, flag, true);
@@ -112,4 +116,18 @@ export function locateByFlag(path: readonly PropertyKey[]): string {
 
 function flagName(usage: string): string {
   return usage.replace(/ .*/, '');
+}
+
+/** The goal's text among a command's arguments. */
+export function onlyText([text, ...extraArguments]: readonly string[]): string | undefined {
+  if (extraArguments.length > 0) {
+    const words = formatList(
+      extraArguments.map((word) => `"${oneLine(word, 40)}"`),
+      3,
+    );
+    throw new InputError(
+      `Expected one goal, and found ${words} after it. Put the goal, each command and each glob in quotes, and repeat a flag to give it several values.`,
+    );
+  }
+  return text;
 }

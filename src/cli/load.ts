@@ -4,6 +4,7 @@
 
 export const load = {
   audit: () => import('./commands/learning/audit.ts'),
+  check: () => import('./commands/runs/check.ts'),
   completion: () => import('./commands/completion.ts'),
   cost: () => import('./commands/loops/cost.ts'),
   demo: () => import('./commands/demo.ts'),
@@ -14,6 +15,7 @@ export const load = {
   fleet: () => import('./commands/fleet.ts'),
   gc: () => import('./commands/gc.ts'),
   goal: () => import('./commands/runs/goal.ts'),
+  hook: () => import('./commands/hook.ts'),
   init: () => import('./commands/loops/init.ts'),
   insights: () => import('./commands/learning/insights.ts'),
   land: () => import('./commands/runs/land.ts'),

@@ -34,10 +34,7 @@ export function signalsForRun(): Pick<Watcher, 'signal' | 'hasLeft' | 'stop'> {
   };
 }
 
-export async function showProgress(
-  options: CommandOptions,
-  work: (watcher: Watcher) => Promise<RunState>,
-): Promise<RunState> {
+export async function showProgress<T>(options: CommandOptions, work: (watcher: Watcher) => Promise<T>): Promise<T> {
   const style = styleFor(process.stderr);
   const display = await openDisplay(style);
   process.once('SIGHUP', display.close);

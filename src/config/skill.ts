@@ -14,11 +14,7 @@ export function readSkill(
   cwd: string,
   homes: readonly string[],
 ): { name: string; text: string; folder?: string } {
-  const folders = [
-    path.resolve(cwd, name),
-    ...homes.flatMap((home) => SKILL_FOLDERS.map((folder) => path.join(home, folder, name))),
-  ];
-  const file = [path.resolve(cwd, name), ...folders.map((folder) => path.join(folder, 'SKILL.md'))].find(
+  const file = skillCandidates(name, cwd, homes).find(
     (candidate) => fs.existsSync(candidate) && fs.statSync(candidate).isFile(),
   );
   if (!file) {
@@ -29,4 +25,13 @@ export function readSkill(
   const folder = path.dirname(file);
   const hasOtherFiles = path.basename(file) === 'SKILL.md' && folder !== cwd && fs.readdirSync(folder).length !== 1;
   return { name, text: readTextFile(file, file), folder: hasOtherFiles ? folder : undefined };
+}
+
+/** The files that a skill's name may mean, in order. */
+export function skillCandidates(name: string, cwd: string, homes: readonly string[]): string[] {
+  const folders = [
+    path.resolve(cwd, name),
+    ...homes.flatMap((home) => SKILL_FOLDERS.map((folder) => path.join(home, folder, name))),
+  ];
+  return [path.resolve(cwd, name), ...folders.map((folder) => path.join(folder, 'SKILL.md'))];
 }

@@ -11,6 +11,7 @@ import { approveRun, openPullRequest, resumeRun, reviseRun } from '../runs/lifec
 import type { DetachedReply, DetachedTask } from '../runs/lifecycle/detach.ts';
 import { landRuns } from '../runs/lifecycle/land.ts';
 import { startRun } from '../runs/lifecycle/start.ts';
+import { startConversationGoal, submitCheckout } from '../runs/outside/conversation.ts';
 import { recordResultOfRun } from './follow-up/record-result.ts';
 
 let answered = false;
@@ -40,6 +41,10 @@ function command(host: Host, task: Exclude<DetachedTask, { kind: 'goal' }>, watc
       return reviseRun(host, task.id, task.text, task, watcher);
     case 'open-pr':
       return openPullRequest(host, task.id, task.onto, watcher);
+    case 'conversation':
+      return startConversationGoal(host, task, watcher);
+    case 'submit':
+      return submitCheckout(host, task.id, task.said, watcher);
     case 'land':
       return landRuns(host, task, watcher);
   }

@@ -137,6 +137,7 @@ const CHANGES_BY = {
   person: 'A person’s edit',
   candidate: 'The winning candidate’s work',
   features: 'The features’ work',
+  outside: 'The given change',
   rebase: 'Put on the branch’s new tip',
   restore: 'Edits to protected files undone',
   approval: 'Approved by a person',

@@ -16,11 +16,16 @@ const MESSAGE = /^[ \t`]*<commit-message>[ \t`]*\n?([\s\S]*?)[ \t`]*<\/commit-me
 /** The answer in a builder's final message, as `HOW_TO_BLOCK` and `HOW_TO_GIVE_MESSAGE` ask for it. */
 export function turnAnswer(finalMessage: string): AgentEvent[] {
   const message = [...finalMessage.matchAll(MESSAGE)].at(-1)?.[1];
+  const blocked = blockedQuestion(finalMessage);
+  return blocked || message ? [{ type: 'answer', value: { blocked, message } }] : [];
+}
+
+/** What the agent needs from a person, if it says that it is blocked. */
+export function blockedQuestion(finalMessage: string): string | undefined {
   const text = withoutMessage(finalMessage);
   const lastLine = text.slice(text.lastIndexOf('\n') + 1).replace(/^`(.*)`$/, '$1');
   const question = MARKED.exec(lastLine)?.[1];
-  const blocked = question && !NO_REASON.test(question) ? question : undefined;
-  return blocked || message ? [{ type: 'answer', value: { blocked, message } }] : [];
+  return question && !NO_REASON.test(question) ? question : undefined;
 }
 
 export function withoutMessage(finalMessage: string): string {

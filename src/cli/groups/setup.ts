@@ -30,6 +30,12 @@ export function addSetupCommands(pawl: Command): void {
     (await load.mcp()).mcp(),
   );
 
+  pawl
+    .command('hook', { hidden: true })
+    .description('answer a hook of the plugin, with its input on stdin')
+    .option('--seconds <n>', 'answer within this time', '540')
+    .action(async (options: CommandOptions) => (await load.hook()).hook(options));
+
   addCommand(pawl, 'completion [shell]', 'print the completion script for bash, zsh or fish')
     .addOption(new Option('--words', 'print what may follow these words').hideHelp())
     .allowExcessArguments()

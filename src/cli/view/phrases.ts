@@ -54,7 +54,7 @@ export function usageSummary(state: RunState, turns = turnsUsed(state)): string 
   const { goal } = state.spec;
   const { calls, usage } = state.agents;
   const parts: string[] = [];
-  if (kindOf(state.spec).editsCode) {
+  if (kindOf(state.spec).editsCode || state.spec.outside?.kind === 'conversation') {
     // With a plan or a fan-out, the limit on turns applies to each subrun, so the total has no limit to show.
     parts.push(goal.plan || goal.fanout ? count(turns, 'turn') : `${turns} of ${count(goal.budget.turns, 'turn')}`);
   }

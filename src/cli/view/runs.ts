@@ -1,5 +1,6 @@
 // Several runs, a line for each.
 
+import { firstLine } from '../../core/git/message.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { formatDuration } from '../../core/shared/units.ts';
 import type { RunResult } from '../../core/views/result.ts';
@@ -20,7 +21,8 @@ export function runStatus(result: RunResult, style: Style): string {
   return [colouredStatus(result, style), ...after.filter(Boolean)].join(', ');
 }
 
-export function runTitle({ loop, items = [], goal }: RunResult): string {
+export function runTitle({ loop, items = [], goal, checked }: RunResult): string {
+  if (checked) return firstLine(goal);
   return loop ? `${loop}: ${itemsText(items)}` : goal;
 }
 

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { TaskList } from '../../core/goal/task-list.ts';
+import { isInside } from '../../core/shared/paths.ts';
 import type { Env } from '../../process/which.ts';
 import { type Locate, validateGoal } from '../parse/validate.ts';
 import { findConfigFile } from '../paths.ts';
@@ -22,6 +23,8 @@ export interface GoalSources {
   /** The flags, or the keys given to the library. They override the files. */
   given: GoalInput;
   locate?: Locate;
+  /** A folder with other versions of the checkout's files, to be read in their place. */
+  copies?: string;
 }
 
 /** The result of merging all layers. */
@@ -37,14 +40,20 @@ const GLOB_KEYS = ['allow', 'deny', 'protect', 'unprotect', 'review'] as const;
 
 /** The YAML parser is loaded only if there is a file to read. */
 export async function readLayers(sources: GoalSources): Promise<MergedLayers> {
-  const { checkout, cwd, file } = sources;
+  const { checkout, cwd, file, folder, copies = checkout } = sources;
+  const toRead = (full: string): string =>
+    isInside(full, checkout) ? path.join(copies, path.relative(checkout, full)) : full;
   const given = withGlobsFromRoot(validateGoal(sources.given, sources.locate), sources);
   const layers: NamedLayer[] = [{ layer: (await readUserSettings(sources.env)).layer }];
-  if (findConfigFile(checkout)) layers.push((await import('../config-file.ts')).readConfig(checkout, cwd));
+  const configFile = findConfigFile(copies);
+  if (configFile) {
+    const { layer } = (await import('../config-file.ts')).readConfig(copies, path.join(copies, folder));
+    layers.push({ layer, file: path.join(checkout, path.relative(copies, configFile)) });
+  }
   if (!file) return mergeLayers([...layers, { layer: given }]);
 
   const fullPath = path.resolve(cwd, file);
-  const { taskList, ...layer } = (await import('./goal-file.ts')).readGoalFile(fullPath, file);
+  const { taskList, ...layer } = (await import('./goal-file.ts')).readGoalFile(toRead(fullPath), file);
   const merged = mergeLayers([
     ...layers,
     { file: fullPath, layer: withGlobsFromRoot(layer, sources) },

@@ -14,7 +14,6 @@ import {
 import { REVIEW_PATHS } from '../../core/goal/scope.ts';
 import { openEndedMetric } from '../../core/metrics/rule.ts';
 import { InputError } from '../../core/shared/errors.ts';
-import { shellQuote } from '../../core/shared/text.ts';
 import { requireServedPages } from './browser.ts';
 import type { RoleKey, Roles } from './roles.ts';
 import { BUDGET_DEFAULTS, GOAL_DEFAULTS, type Layer } from './schema.ts';
@@ -30,7 +29,7 @@ export const DEFAULT_BUDGET: Budget = {
 };
 
 /** A goal with a plan is meant to be large, so its change may be larger by default. */
-const PLANNED_SIZE = { files: 2000, lines: 200_000 };
+export const PLANNED_SIZE = { files: 2000, lines: 200_000 };
 
 /** These keys name files. `runs/lifecycle/prepare-run.ts` reads the files and adds their text to the goal. */
 type FileKey = 'lessons' | 'skills' | 'context' | 'verifierSkill' | 'mcp';
@@ -43,12 +42,11 @@ export function requireText(text: string | undefined): void {
 }
 
 /** The check of a goal that names none. `command` is the project's own test command, if it has one. */
-export function defaultCheck(text: string | undefined, command: string | undefined): Check {
+export function defaultCheck(command: string | undefined): Check {
   if (command) return { name: command, run: command, stage: 'test' };
-  const quoted = !text || text.length > 60 || text.includes('\n') ? '"…"' : shellQuote(text);
   throw new InputError(
     'A goal needs a --check: a command that pawl runs itself to see whether the work is done. pawl has found no test command in this project.\n' +
-      `Any command that exits 0 when the goal is met will do:\n  pawl goal ${quoted} --check "./check.sh"`,
+      `Any command that exits 0 when the goal is met will do, as in: --check "./check.sh"`,
   );
 }
 

@@ -2,6 +2,7 @@
 
 import type { Goal } from '../../core/goal/goal.ts';
 import type { Role } from '../../core/journal/agent.ts';
+import { NO_BUILDER } from '../../core/journal/outside-work.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { MAX_CANDIDATES } from './input.ts';
 import type { Layer } from './schema.ts';
@@ -59,5 +60,5 @@ export function resolveRoles(keys: Layer, defaultBuilder: () => string): Roles {
 export function listAgentSpecs(roles: Roles): string[] {
   const { agent, repair, verifier, reporter, planner, judge, ladders = {}, candidates = [] } = roles;
   const specs = [agent, repair, verifier, reporter, planner, judge, ...Object.values(ladders).flat(), ...candidates];
-  return [...new Set(specs.filter((spec) => typeof spec === 'string'))];
+  return [...new Set(specs.filter((spec) => typeof spec === 'string'))].filter((spec) => spec !== NO_BUILDER);
 }

@@ -77,3 +77,8 @@ function findPackageManagerCommand(folders: string[]): string | undefined {
   }
   return undefined;
 }
+
+/** The files that `suggestCheck` looks at in each folder. */
+export function filesThatSuggestCheck(): string[] {
+  return [...new Set([...PROJECT_KINDS.map(([file]) => file), ...Object.keys(COMMAND_BY_LOCKFILE)])];
+}

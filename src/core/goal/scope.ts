@@ -1,4 +1,5 @@
 import { allowMatcher, denyMatcher, type Matcher } from '../shared/globs.ts';
+import { formatList } from '../shared/text.ts';
 import { count } from '../shared/units.ts';
 import type { Budget, Goal } from './goal.ts';
 
@@ -29,6 +30,9 @@ export const SECRET_FILES: readonly string[] = [
   'secrets.{json,yaml,yml,toml}',
 ];
 
+/** No builder of pawl's may change these, and a person must review them in work from outside. */
+export const GUARDED_PATHS: readonly string[] = [...SECRET_FILES, '.pawl'];
+
 export const REVIEW_PATHS: readonly string[] = [
   '{auth,authn,authz,authentication,authorization,oauth,payment,payments,billing,migrations,migrate}',
   '{auth,authentication,authorization,oauth,payment,payments,billing}.*',
@@ -45,15 +49,18 @@ const LOCKFILES = ['*.lock', '*.lockb', 'package-lock.json', 'npm-shrinkwrap.jso
 
 /** Whether a path may change. Secret files and `.pawl/` may change only if `allow` names the exact file. */
 export function inScope(goal: Pick<Goal, 'allow' | 'deny' | 'within'>): Matcher {
+  const stated = inStatedScope(goal);
+  const guarded = denyMatcher(GUARDED_PATHS);
+  return (path: string): boolean => stated(path) && (!guarded(path) || allowsByName(goal, path));
+}
+
+/** Whether the goal's own lists let a path change. */
+export function inStatedScope(goal: Pick<Goal, 'allow' | 'deny' | 'within'>): Matcher {
   const allowed = allowMatcher(goal.allow);
   const narrower = (goal.within ?? []).map(allowMatcher);
   const denied = denyMatcher(goal.deny);
-  const guarded = denyMatcher([...SECRET_FILES, '.pawl']);
   return (path: string): boolean =>
-    (goal.allow.length === 0 || allowed(path)) &&
-    narrower.every((allows) => allows(path)) &&
-    !denied(path) &&
-    (!guarded(path) || allowsByName(goal, path));
+    (goal.allow.length === 0 || allowed(path)) && narrower.every((allows) => allows(path)) && !denied(path);
 }
 
 export function allowsByName(goal: Pick<Goal, 'allow'>, path: string): boolean {
@@ -80,4 +87,11 @@ export function describeOversize(changes: readonly TreeChange[], budget: Budget)
 export function allowsOnlyDocs({ allow, protect }: Pick<Goal, 'allow' | 'protect'>): boolean {
   const isDocs = (glob: string): boolean => /^\/?docs?(\/\**)?$|\.(mdx?|rst|adoc)$/i.test(glob);
   return allow.length > 0 && allow.every(isDocs) && protect.length === 0;
+}
+
+/** pawl undoes what its own builder changes outside the scope. Work from elsewhere is refused for it. */
+export function describeOutOfScope(changes: readonly TreeChange[], goal: Goal): string | undefined {
+  const allowed = inStatedScope(goal);
+  const outside = changes.map(({ path }) => path).filter((path) => !allowed(path));
+  return outside.length > 0 ? `The change touches ${formatList(outside, 10)}, outside the scope.` : undefined;
 }

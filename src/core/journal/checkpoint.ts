@@ -38,7 +38,7 @@ export interface Checkpoint extends Snapshot {
    */
   cause: 'start' | 'turn' | 'rollback' | 'restore' | 'approval' | 'unprotect';
   /** Who did the work, for a `turn` that did not come from this run's own agent. */
-  by?: 'candidate' | 'features' | 'person' | 'rebase';
+  by?: 'candidate' | 'features' | 'person' | 'rebase' | 'outside';
   /** The files in which a rebase's conflicts are not resolved. */
   conflicts?: string[];
   /** The changes against the base. */
@@ -72,7 +72,7 @@ export interface KeptPatch {
 export type ProtectedFacts = Pick<Checkpoint, 'protectedEdits' | 'restored' | 'releasedTests'>;
 
 export interface ChangeRefusal {
-  kind: 'size' | 'protected' | 'vanished';
+  kind: 'size' | 'scope' | 'protected' | 'vanished';
   reason: string;
   /** The protected files to put back. Absent for all of them. */
   paths?: string[];
@@ -129,6 +129,11 @@ export interface MetricReading {
 /** Whether a checkpoint with this ranking takes the place of the best one. */
 export function becomesBest(ranking: Ranking | undefined): boolean {
   return ranking?.rank === 'better' || ranking?.rank === 'level';
+}
+
+/** Whether the work was refused for what it did to the tests or the checks. */
+export function weakensChecks(ranking: Ranking | undefined): boolean {
+  return ranking?.refusal?.kind === 'protected' || ranking?.refusal?.kind === 'vanished';
 }
 
 /** Whether a checkpoint holds the work of a candidate or of a plan's features. */

@@ -7,6 +7,7 @@ export type Outcome =
   | 'met'
   | 'already-met'
   | 'reported'
+  | 'failed'
   | 'stalled'
   | 'over-budget'
   | 'agent-failed'
@@ -43,6 +44,7 @@ export const EXIT_CODES: Record<Outcome, number> = {
   met: 0,
   'already-met': 0,
   reported: 0,
+  failed: 1,
   stalled: 1,
   'over-budget': 1,
   'agent-failed': 1,

@@ -6,13 +6,14 @@ import type { Account, CallEnd, Role, Spend } from './agent.ts';
 import type { Assignment } from './assignment.ts';
 import type { Cause } from './cause.ts';
 import type { CheckScripts } from './check-scripts.ts';
-import type { Checkpoint, Ranking } from './checkpoint.ts';
+import type { Checkpoint, Ranking, Snapshot } from './checkpoint.ts';
 import type { Child, ChildResult, Choice, ParentLink, Plan, RateLimitWait } from './child.ts';
 import type { Ending, EndingCause } from './ending.ts';
 import type { Evaluation, ProposedChange, Trial } from './experiment.ts';
 import type { Sample, SamplePair, SecretFinding, TreeFacts, Verdict } from './facts.ts';
 import type { EntryResult, LandingSpec, Round } from './landing.ts';
 import type { Objection } from './objection.ts';
+import type { OutsideWork } from './outside-work.ts';
 import type { Rebase, SentWork } from './rebase.ts';
 import type { DecisionKind, LineComment } from './review.ts';
 import type { CheckPurpose, Step } from './steps.ts';
@@ -56,6 +57,7 @@ export interface CreatedEvent {
   /** Set when the fleet's workers drive the run. */
   fleet?: true;
   landing?: LandingSpec;
+  outside?: OutsideWork;
   /** The caller's span, in the format of W3C Trace Context. */
   traceparent?: string;
 }
@@ -128,6 +130,10 @@ export type RunEvent =
   | { type: 'reviewed'; comments: LineComment[] }
   | { type: 'decided'; what: DecisionKind; by: string }
   | { type: 'handed-over'; worktree: string }
+  /** The checkout as a conversation's agent has left it. */
+  | { type: 'submitted'; work: Snapshot }
+  /** No process drives the run until its conversation submits again. */
+  | { type: 'awaiting-work' }
   | { type: 'reported'; report: Report }
   | { type: 'proposed'; proposals: ActionProposal[] }
   | { type: 'agenda-set'; commit: string; actions: Action[] }

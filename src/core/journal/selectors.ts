@@ -130,3 +130,13 @@ export function greenAtStart(state: RunState): boolean {
 export function pushedAction({ delivery }: RunState): Action | undefined {
   return delivery.actionPlan?.actions.find(({ status, commit }) => status === 'done' && commit);
 }
+
+/** Whether the agent of a person's conversation has the turn. */
+export function awaitsWork({ status }: RunState): boolean {
+  return status.kind === 'awaiting-work';
+}
+
+/** Whether a rollback would throw away the change that the run was started to fix. */
+export function wouldLoseGivenChange({ spec, work }: RunState): boolean {
+  return spec.outside?.kind === 'fix' && work.best === 0;
+}

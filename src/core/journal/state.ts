@@ -14,6 +14,7 @@ import type { Report, StopRequest, WorktreeLease } from './events.ts';
 import type { ExperimentState } from './experiment.ts';
 import type { TreeFacts } from './facts.ts';
 import type { LandingSpec, LandingState } from './landing.ts';
+import type { OutsideWork } from './outside-work.ts';
 import type { Rebase, SentWork } from './rebase.ts';
 import type { LineComment, SignedDecision } from './review.ts';
 import type { Step } from './steps.ts';
@@ -51,6 +52,7 @@ export interface RunSpec {
   /** Set when the fleet's workers drive the run. */
   fleet?: true;
   landing?: LandingSpec;
+  outside?: OutsideWork;
 }
 
 export type RunStatus =
@@ -58,6 +60,8 @@ export type RunStatus =
   | { kind: 'queued'; open?: OpenStep; reason?: string }
   /** The journal cannot tell whether the run's process is still alive. */
   | { kind: 'running'; open?: OpenStep }
+  /** The agent of a person's conversation has the turn. */
+  | { kind: 'awaiting-work'; open?: OpenStep }
   /** A person has the worktree, after `pawl takeover`. */
   | { kind: 'handed-over'; ending: Ending }
   | { kind: 'ended'; ending: Ending };
@@ -104,6 +108,8 @@ export interface WorkState {
   leftovers: string[];
   /** Who has had the worktree since the last checkpoint, if anyone has. */
   unsaved?: 'agent' | 'person';
+  /** Work from outside that has no checkpoint yet. */
+  submitted?: Snapshot;
   checkpoints: Checkpoint[];
   /** A turn's work that must be judged again, because a person has lifted the protection of a file in it. */
   unprotected?: Snapshot;

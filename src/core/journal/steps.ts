@@ -47,6 +47,10 @@ export type Step =
   | { kind: 'rebase'; key: string }
   /** Puts the rebased work in the worktree. */
   | { kind: 'bring-work' }
+  /** Makes work from outside the latest checkpoint. */
+  | { kind: 'take-work'; snapshot: Snapshot }
+  /** Gives the worktrees back, and the turn to the conversation's agent. */
+  | { kind: 'await-work' }
   | { kind: 'combine' }
   /** Checks the first `length` links of a landing's round together. */
   | { kind: 'try-combination'; length: number }
@@ -116,6 +120,8 @@ export const STEPS: Record<Step['kind'], StepTraits> = {
   act: { title: 'Performing an action', deadline: 'always-finishes' },
   rebase: { title: 'Rebasing the work', deadline: 'always-finishes' },
   'bring-work': { title: 'Taking the work in', deadline: 'always-finishes', needsWorktree: true },
+  'take-work': { title: 'Taking the work in', deadline: 'always-finishes' },
+  'await-work': { title: 'Answering the conversation', deadline: 'always-finishes' },
   combine: { title: 'Combining the runs', deadline: 'budget' },
   'try-combination': { title: 'Checking the combination', deadline: 'budget' },
   'move-branch': { title: 'Moving the branch', deadline: 'always-finishes' },

@@ -1,8 +1,9 @@
 // Which runs may land, and what became of them.
 
 import type { LandingEntry } from '../journal/landing.ts';
+import { givenWork } from '../journal/outside-work.ts';
 import type { SentWork } from '../journal/rebase.ts';
-import { kindOf } from '../journal/run-kind.ts';
+import { kindOf, onlyJudges } from '../journal/run-kind.ts';
 import { bestOf, endingOf, openStep } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 
@@ -44,6 +45,7 @@ export function whyNotDeliverable(run: RunState): string | undefined {
   const { id, spec } = run;
   const ending = endingOf(run);
   if (spec.parent) return `It is part of run ${spec.parent.run}.`;
+  if (onlyJudges(spec)) return 'It only judged work that is in your repository already.';
   if (!kindOf(spec).editsCode) return 'It changes no code.';
   if (!ending) return `It has not ended. To wait for it: pawl wait ${id}`;
   if (ending.outcome === 'needs-human') return `It waits for you. ${ending.reason} To see it: pawl show ${id}`;
@@ -71,7 +73,7 @@ export function earlierWork(run: RunState): Pick<SentWork, 'work' | 'commit'>[] 
   const { revision } = run.steering;
   const { sent, applied } = run.delivery;
   const commits = run.work.checkpoints.map(({ commit }) => commit);
-  const own = [applied, revision?.metCommit].flatMap((work) =>
+  const own = [applied, revision?.metCommit, givenWork(run.spec.outside)?.commit].flatMap((work) =>
     work && commits.includes(work) ? { work, commit: work } : [],
   );
   const recorded = sent.filter((each) => each.base === base).reverse();

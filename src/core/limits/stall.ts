@@ -1,6 +1,9 @@
 import type { Checkpoint } from '../journal/checkpoint.ts';
-import { callsOfAttempt, headOf } from '../journal/selectors.ts';
+import type { Ending } from '../journal/ending.ts';
+import { callsOfAttempt, headOf, wouldLoseGivenChange } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
+import type { Step } from '../journal/steps.ts';
+import { verifierDispute } from '../proof/escalation.ts';
 import { formatList } from '../shared/text.ts';
 import { count } from '../shared/units.ts';
 
@@ -85,11 +88,22 @@ function outOfPatience(state: RunState, turns: readonly Turn[]): string | undefi
 export function needsRollback(state: RunState): boolean {
   const head = headOf(state);
   const behind = ({ judgement }: Checkpoint): boolean => judgement?.rank === 'worse' || judgement?.rank === 'refused';
-  if (!behind(head) || head.judgement?.progress) return false;
+  if (!behind(head) || head.judgement?.progress || wouldLoseGivenChange(state)) return false;
   if (head.judgement?.setback === 'no-gain') return true;
   const since = state.work.checkpoints.findLastIndex((checkpoint) => !behind(checkpoint));
   const tries = state.agents.calls.filter(
     ({ end, checkpoint = -1 }) => checkpoint > since && (end?.kind === 'done' || end?.kind === 'cut'),
   );
   return tries.length >= 2;
+}
+
+/** How the run ends instead of taking `step`, if that is a turn and more turns are unlikely to help. */
+export function stalled(state: RunState, step: Step): Ending | undefined {
+  const reason = step.kind === 'turn' ? stallReason(state) : undefined;
+  if (!reason) return undefined;
+  const last = state.work.checkpoints
+    .slice(state.steering.attemptStart.checkpoint)
+    .findLast(({ judgement }) => judgement?.refusal ?? judgement?.progress);
+  const refusal = last?.judgement?.refusal;
+  return verifierDispute(state) ?? { outcome: 'stalled', reason: refusal ? `${reason} ${refusal.reason}` : reason };
 }

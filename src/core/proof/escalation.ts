@@ -3,6 +3,7 @@
 import { assess } from '../checks/assessment.ts';
 import type { ApprovalReason } from '../journal/approval-reason.ts';
 import type { Checkpoint, KeptPatch } from '../journal/checkpoint.ts';
+import { weakensChecks } from '../journal/checkpoint.ts';
 import type { Concern } from '../journal/concern.ts';
 import type { Ending } from '../journal/ending.ts';
 import {
@@ -97,8 +98,7 @@ export function verifierDispute(state: RunState): Ending | undefined {
 /** An agent that was refused once, and again passes only by changing the tests, may be right that they are wrong. */
 export function repeatedTestEdit(state: RunState): Ending | undefined {
   const fresh = state.work.checkpoints.slice(state.steering.attemptStart.checkpoint);
-  const cheated = ({ cause, judgement }: Checkpoint): boolean =>
-    cause === 'turn' && judgement?.refusal !== undefined && judgement.refusal.kind !== 'size';
+  const cheated = ({ cause, judgement }: Checkpoint): boolean => cause === 'turn' && weakensChecks(judgement);
   const last = fresh.findLast(({ cause }) => cause === 'turn');
   if (!last?.judgement?.green || !cheated(last) || state.work.checkpoints.filter(cheated).length < 2) return undefined;
   const text = `${last.judgement.refusal?.reason} The agent was told and did it again, so the tests may be wrong.`;

@@ -2,11 +2,12 @@
 
 import { assess } from '../checks/assessment.ts';
 import { rankCheckpoint, rankUnresolved } from '../checks/rank.ts';
-import { describeOversize } from '../goal/scope.ts';
+import { describeOutOfScope, describeOversize } from '../goal/scope.ts';
 import { mayBuildSources } from '../goal/setup.ts';
 import type { Ranking } from '../journal/checkpoint.ts';
 import type { Concern } from '../journal/concern.ts';
 import type { Decision } from '../journal/events.ts';
+import { onlyJudges } from '../journal/run-kind.ts';
 import { bestOf, factsOf, headOf, resultsOf, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { checkStep } from '../journal/steps.ts';
@@ -26,6 +27,8 @@ export function nextProofStep(state: RunState): Decision {
   const tooLarge = describeOversize(head.changes, state.spec.goal.budget);
   if (tooLarge) return record(rankCheckpoint(state, undefined, { refusal: { kind: 'size', reason: tooLarge } }));
 
+  const astray = state.spec.outside && describeOutOfScope(head.changes, state.spec.goal);
+  if (astray) return record(rankCheckpoint(state, undefined, { refusal: { kind: 'scope', reason: astray } }));
   if (head.conflicts) return record(rankUnresolved(state, head.conflicts));
   const facts = factsOf(state, head);
   const results = resultsOf(state, head);
@@ -70,7 +73,7 @@ function concernsField(state: RunState): Pick<Ranking, 'concerns'> {
 function startsOnCleanCheckout(state: RunState): boolean {
   if (!state.work.baseline) return false;
   const isFirstWork = state.work.checkpoints.length === 2 && applies('change', state);
-  if (state.rebase.current) return true;
+  if (state.rebase.current || onlyJudges(state.spec)) return true;
   return isFirstWork || startUpOf(state) !== undefined || mayBuildSources(state.spec.goal.setup);
 }
 

@@ -2,7 +2,7 @@
 
 import { hasActed } from '../actions/flow.ts';
 import { EXIT_CODES, UNMET } from '../journal/ending.ts';
-import { kindOf } from '../journal/run-kind.ts';
+import { kindOf, onlyJudges } from '../journal/run-kind.ts';
 import { bestOf, endingOf, isHeldByPerson, openQuestion, pushedAction } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { whyNotDeliverable } from '../landing/entries.ts';
@@ -45,6 +45,7 @@ export function takeoverObstacle(state: RunState): string | undefined {
   const { choice } = state.subruns;
   if (parent) return `It is part of run ${parent.run}. Take that over.`;
   if (state.spec.fleet) return 'Its worktree is on a worker. Stop it, and work from its change with pawl apply.';
+  if (onlyJudges(state.spec)) return 'It only judges work that is made elsewhere.';
   if (!kindOf(state.spec).editsCode) return 'It only writes a report.';
   if (isFinished(state) || hasActed(state)) return `Its work is finished. To ask for more: pawl revise ${id} "…"`;
   if (!baseline) return 'It has not run its checks for a baseline yet.';

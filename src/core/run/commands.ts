@@ -7,7 +7,8 @@ import type { Ending, EndingCause } from '../journal/ending.ts';
 import type { RunEvent } from '../journal/events.ts';
 import type { Rebase } from '../journal/rebase.ts';
 import type { DecisionKind, LineComment } from '../journal/review.ts';
-import { bestOf, endingOf, isHeldByPerson, isQueued } from '../journal/selectors.ts';
+import { onlyJudges } from '../journal/run-kind.ts';
+import { awaitsWork, bestOf, endingOf, isHeldByPerson, isQueued } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { isBeingRebased, whyNotDeliverable } from '../landing/entries.ts';
 import type { CommandErrorCode } from '../shared/errors.ts';
@@ -125,6 +126,7 @@ function resume(state: RunState, command: Extract<RunCommand, { kind: 'resume' }
       'run-finished',
       `Run ${id} is a landing. To land what it has not: pawl land ${state.spec.landing.runs.map((run) => run.id).join(' ')}`,
     );
+  if (onlyJudges(state.spec) && note) refuse('no-builder', whyNoNote(state));
   if (isFinished(state)) {
     if (!note) return NO_EFFECT;
     refuse(
@@ -211,6 +213,7 @@ function stop(state: RunState, reason: string, cause: EndingCause | undefined): 
   switch (state.status.kind) {
     case 'queued':
     case 'running':
+    case 'awaiting-work':
       return { events: [request], continues: true };
     case 'handed-over':
       // The resume gives the person's edits a checkpoint, as an agent's would get.
@@ -246,12 +249,21 @@ export function closeNow(state: RunState, ending: Ending): CommandEffect {
 
 function note(state: RunState, text: string, byAgent: boolean): CommandEffect {
   const { id } = state;
+  if (onlyJudges(state.spec)) refuse('no-builder', whyNoNote(state));
   const ending = endingOf(state);
   if (ending) {
     const next = isFinished(state) ? '' : ` To resume it with the note: pawl resume ${id} --note "…"`;
     refuse('run-ended', `Run ${id} has ended, as ${ending.outcome}.${next}`);
   }
   return { events: [{ type: 'noted', text, byAgent }], continues: false };
+}
+
+function whyNoNote({ id, spec }: RunState): string {
+  const way =
+    spec.outside?.kind === 'check'
+      ? 'To have an agent fix the change: pawl check --fix'
+      : 'Say it in its conversation.';
+  return `Run ${id} calls no builder, so nobody would read the note. ${way}`;
 }
 
 function editPlan(state: RunState, written: unknown): CommandEffect {
@@ -268,8 +280,13 @@ function requireTopLevel({ id, spec }: RunState): void {
 
 /** For a run that no process is driving. */
 function describeIdle(state: RunState): string {
-  const status = endingOf(state)?.outcome ?? (isQueued(state) ? 'queued' : 'interrupted');
+  const status = endingOf(state)?.outcome ?? idleActivity(state);
   return `It is ${status}: pawl show ${state.id}`;
+}
+
+function idleActivity(state: RunState): string {
+  if (awaitsWork(state)) return 'in a conversation';
+  return isQueued(state) ? 'queued' : 'interrupted';
 }
 
 function ended(state: RunState, ending: Ending): RunEvent {

@@ -1,8 +1,7 @@
 import { areActionsFinished, beforeEnding } from '../actions/flow.ts';
 import { needsDiagnosis } from '../diagnosis/need.ts';
-import type { Ending } from '../journal/ending.ts';
 import type { Decision } from '../journal/events.ts';
-import { bestOf, endingOf, headOf, mustStop, openStep, scoreContextOf } from '../journal/selectors.ts';
+import { awaitsWork, bestOf, endingOf, headOf, mustStop, openStep, scoreContextOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import type { Step } from '../journal/steps.ts';
 import { callsAgent, endWith, needsWorktree, rewindStep, roleOf } from '../journal/steps.ts';
@@ -10,18 +9,18 @@ import { giveUpRebase } from '../landing/rebase.ts';
 import { agentFailure, limitEnding } from '../limits/agent-errors.ts';
 import { overBudget } from '../limits/budget.ts';
 import { nextRungEvent } from '../limits/roles.ts';
-import { needsRollback, stallReason } from '../limits/stall.ts';
+import { needsRollback, stalled } from '../limits/stall.ts';
 import { whyMetricIsBroken } from '../metrics/start.ts';
-import { verifierDispute, workInSubmodules } from '../proof/escalation.ts';
+import { workInSubmodules } from '../proof/escalation.ts';
 import { nextProofStep } from '../proof/proof.ts';
 import { withEndingNotes } from './ending-notes.ts';
 import { rulesOfKind } from './kinds/index.ts';
 import { endWithBestGainOr } from './search-ending.ts';
 import { adoptFeaturesStep } from './subruns/flow.ts';
 
-/** What a run does next. Undefined once it has ended. */
+/** What a run does next. Undefined once it has ended, and while it waits for a conversation. */
 export function decide(state: RunState): Decision | undefined {
-  if (endingOf(state)) return undefined;
+  if (endingOf(state) || awaitsWork(state)) return undefined;
   // Only a crash leaves a step open. The events that it recorded still count, and the rules below do the rest.
   if (openStep(state)) return { kind: 'record', event: { type: 'step-ended' } };
   if (state.work.unsaved) return { kind: 'checkpoint' };
@@ -86,14 +85,4 @@ function permitted(state: RunState, step: Step): Step {
   if (needsWorktree(step) && (!state.work.lease || state.work.lease.stale))
     return permitted(state, { kind: 'prepare' });
   return step.kind === 'turn' && needsRollback(state) ? rewindStep('rollback', bestOf(state)) : step;
-}
-
-function stalled(state: RunState, step: Step): Ending | undefined {
-  const reason = step.kind === 'turn' ? stallReason(state) : undefined;
-  if (!reason) return undefined;
-  const last = state.work.checkpoints
-    .slice(state.steering.attemptStart.checkpoint)
-    .findLast(({ judgement }) => judgement?.refusal ?? judgement?.progress);
-  const refusal = last?.judgement?.refusal;
-  return verifierDispute(state) ?? { outcome: 'stalled', reason: refusal ? `${reason} ${refusal.reason}` : reason };
 }

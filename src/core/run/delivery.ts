@@ -1,14 +1,14 @@
 // What a run leaves in the user's repository when it ends.
 
 import type { Ending } from '../journal/ending.ts';
-import { kindOf } from '../journal/run-kind.ts';
+import { kindOf, onlyJudges } from '../journal/run-kind.ts';
 import { bestOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { branchTip } from '../proof/held-back.ts';
 
 /** A child's work goes to its parent. A loop that runs all day must not leave a branch for every run without a change. */
 export function getsBranch(state: RunState, ending: Ending): boolean {
-  if (state.spec.parent || state.spec.landing) return false;
+  if (state.spec.parent || state.spec.landing || onlyJudges(state.spec)) return false;
   // The branch keeps the proven work until its rebase is proven too.
   if (state.rebase.current && !bestOf(state).judgement?.proven) return false;
   if (state.spec.assignment) return branchTip(state).changes.length > 0;

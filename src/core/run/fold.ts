@@ -3,6 +3,7 @@
 import { NO_USAGE } from '../journal/agent.ts';
 import { startCheckpoint } from '../journal/checkpoint.ts';
 import type { CreatedEvent, JournalEntry } from '../journal/events.ts';
+import { givenWork } from '../journal/outside-work.ts';
 import type { RunState } from '../journal/state.ts';
 import { AGENTS_REDUCER } from './reducers/agents.ts';
 import { DELIVERY_REDUCER } from './reducers/delivery.ts';
@@ -79,7 +80,7 @@ type ReducedEvent =
 }) satisfies Record<Exclude<JournalEntry['type'], ReducedEvent>, string>;
 
 function initialState(created: CreatedEvent, at: number): RunState {
-  const { id, goal, origin, branch, accounts, judges, isolation, order, parent, fleet, landing } = created;
+  const { id, goal, origin, branch, accounts, judges, isolation, order, parent, fleet, landing, outside } = created;
   return {
     id,
     spec: {
@@ -94,6 +95,7 @@ function initialState(created: CreatedEvent, at: number): RunState {
       parent,
       fleet,
       landing,
+      outside,
     },
     status: { kind: 'running' },
     time: { createdAt: at, updatedAt: at, activeAt: at, workedMs: 0 },
@@ -101,6 +103,7 @@ function initialState(created: CreatedEvent, at: number): RunState {
     work: {
       confirmed: false,
       leftovers: [],
+      submitted: givenWork(outside),
       checkpoints: [startCheckpoint({ commit: origin.base, tree: origin.tree })],
       best: 0,
       facts: {},

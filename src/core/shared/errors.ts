@@ -16,7 +16,8 @@ export type CommandErrorCode =
   | 'not-waiting'
   | 'not-revisable'
   | 'not-met'
-  | 'no-plan';
+  | 'no-plan'
+  | 'no-builder';
 
 export type ErrorCode = 'invalid-input' | 'outside-failure' | 'disk-full' | CommandErrorCode;
 

@@ -2,7 +2,8 @@
 // only offers what would be accepted.
 
 import { hasActed } from '../actions/flow.ts';
-import { endingOf, isHeldByPerson } from '../journal/selectors.ts';
+import { onlyJudges } from '../journal/run-kind.ts';
+import { awaitsWork, endingOf, isHeldByPerson } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import {
   awaitsPerson,
@@ -37,7 +38,9 @@ export function allowedCommands(state: RunState, result: RunResult): AllowedComm
   const handedOver = isHeldByPerson(state);
   const live = result.state === 'running' || result.state === 'waiting';
   const awaitsOpinion = isLoopResult(state) && !opinion;
-  const resume = !parent && !landing && !live && !isFinished(state) && (!isOvertaken(state) || mayRetryPush(state));
+  const hasNoUse = awaitsWork(state) || (onlyJudges(state.spec) && (ending?.outcome === 'failed' || ending?.approval));
+  const resume =
+    !parent && !landing && !live && !hasNoUse && !isFinished(state) && (!isOvertaken(state) || mayRetryPush(state));
   return {
     approve: !parent && (awaitsOpinion || ending?.approval !== undefined),
     reject:
@@ -46,7 +49,7 @@ export function allowedCommands(state: RunState, result: RunResult): AllowedComm
       !handedOver &&
       (awaitsOpinion || isReady(state) || awaitsPerson(state) || (endedUnmet(state) && !opinion)),
     resume,
-    note: !landing && (live || (resume && !hasActed(state) && !isOvertaken(state))),
+    note: !landing && !onlyJudges(state.spec) && (live || (resume && !hasActed(state) && !isOvertaken(state))),
     stop: !ending || handedOver,
     takeover: takeoverObstacle(state) === undefined,
     land: isReady(state),

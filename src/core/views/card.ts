@@ -23,11 +23,13 @@ const SILENT_MS = 120_000;
 /** A goal that a person typed and that ended unmet stays in the lane "needs-you" for this long. */
 export const UNMET_NEEDS_PERSON_MS = 86_400_000;
 
+/** pawl is not told that a conversation has been left. Its goal counts as running for this long after its last stop. */
+export const CONVERSATION_IDLE_MS = 86_400_000;
 /** Met work that nobody takes stays in the lane "ready" for this long. It can still land afterwards. */
 export const READY_MS = 14 * 86_400_000;
 
 export interface CardSource {
-  kind: 'goal' | 'issue' | 'pull' | 'loop';
+  kind: 'goal' | 'issue' | 'pull' | 'loop' | 'check' | 'conversation';
   loop?: string;
   number?: number;
   url?: string;
@@ -112,7 +114,7 @@ export function buildCard(state: RunState, result: RunResult = buildRunResult(st
   const step = openStep(state);
   const { id, repository, usage, opinion, summary, features, outcome, turns, items = [] } = result;
   const question = awaitedQuestion(state);
-  const { editsCode } = kindOf(state.spec);
+  const { name: kind, proves } = kindOf(state.spec);
   const title = items.length === 1 && !assignment?.loop?.digest ? items[0]?.title : goal.text.trim().split('\n')[0];
   return {
     version: 2,
@@ -133,16 +135,16 @@ export function buildCard(state: RunState, result: RunResult = buildRunResult(st
     ...(state.spec.landing && { queue: queueOf(state) }),
     ...(result.fleet && { fleet: result.fleet }),
     title: oneLine((title ?? '').replace(/^#+ /, ''), 200),
-    source: buildCardSource(result.loop, items),
+    source: kind === 'check' || kind === 'conversation' ? { kind } : buildCardSource(result.loop, items),
     reason: oneLine(question ? gistOfQuestion(question) : result.reason, 300),
     asks: requestToPerson(state),
     doing: step && STEPS[step.kind].title,
-    agent: oneLine(currentAgent(state), 120),
-    failing: editsCode ? bestOf(state).judgement?.failing : undefined,
-    failingAtStart: editsCode ? state.work.checkpoints[0]?.judgement?.failing : undefined,
+    agent: oneLine(result.conversation ?? currentAgent(state), 120),
+    failing: proves ? bestOf(state).judgement?.failing : undefined,
+    failingAtStart: proves ? state.work.checkpoints[0]?.judgement?.failing : undefined,
     metric: unmetMetricText(state, result),
     budget: {
-      turns: !editsCode || goal.plan || goal.fanout ? undefined : goal.budget.turns,
+      turns: !proves || kind === 'check' || goal.plan || goal.fanout ? undefined : goal.budget.turns,
       tokens: goal.budget.tokens,
       costUsd: goal.budget.costUsd,
     },
@@ -196,6 +198,7 @@ export function chooseLane({ outcome, state, source, opinion, ready, queue, upda
   // What a landing has not landed is still ready, and is decided there.
   if (queue) return outcome === null && state !== 'interrupted' ? 'running' : 'done';
   if (state === 'queued') return 'todo';
+  if (state === 'in-conversation') return now - updatedAt < CONVERSATION_IDLE_MS ? 'running' : 'done';
   // A loop resumes its own interrupted runs and has its own budgets, so neither case needs a person.
   const isTypedGoal = source.loop === undefined;
   if (outcome === null) return state === 'interrupted' && isTypedGoal ? 'needs-you' : 'running';

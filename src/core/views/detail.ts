@@ -4,7 +4,7 @@ import type { Checkpoint, Ranking } from '../journal/checkpoint.ts';
 import type { AgentSpend, Child, ChildResult } from '../journal/child.ts';
 import type { PlantedFault } from '../journal/facts.ts';
 import type { LineComment, SignedDecision } from '../journal/review.ts';
-import { kindOf } from '../journal/run-kind.ts';
+import { kindOf, onlyJudges } from '../journal/run-kind.ts';
 import { bestOf, endingOf, factsOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { type Evidence, evidenceFor } from '../proof/evidence.ts';
@@ -83,7 +83,9 @@ export function planDetail(state: RunState): PlanDetail | undefined {
  * checks passed.
  */
 export function checkpointWithProof(state: RunState): Checkpoint | undefined {
-  if (!kindOf(state.spec).editsCode) return undefined;
+  if (!kindOf(state.spec).proves) return undefined;
+  if (onlyJudges(state.spec))
+    return state.work.checkpoints.findLast(({ cause, judgement }) => cause !== 'start' && judgement);
   const best = bestOf(state);
   if (best.judgement?.proven && !endingOf(state)?.approval) return best;
   return (

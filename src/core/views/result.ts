@@ -7,7 +7,16 @@ import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { Choice } from '../journal/child.ts';
 import type { Concern } from '../journal/concern.ts';
 import type { Approval, Outcome } from '../journal/ending.ts';
-import { bestOf, endingOf, isQueued, lastTurnCall, openStep, unrankedEdits } from '../journal/selectors.ts';
+import {
+  awaitsWork,
+  bestOf,
+  endingOf,
+  headOf,
+  isQueued,
+  lastTurnCall,
+  openStep,
+  unrankedEdits,
+} from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import { isWaiting } from '../journal/steps.ts';
 import { turnsUsed } from '../limits/budget.ts';
@@ -16,11 +25,12 @@ import type { Level } from '../loops/loop.ts';
 import { describeEdit } from '../protect/describe-edit.ts';
 import { rulesOfKind } from '../run/kinds/index.ts';
 import type { KindResult } from '../run/kinds/kind.ts';
+import { whyNotProven } from '../run/kinds/outside.ts';
 import { featuresOf, greenBefore } from '../run/subruns/plan.ts';
 import { turnsIn } from '../run/subruns/turns.ts';
 import { waitOf } from '../run/subruns/waiting.ts';
 
-export type RunActivity = 'queued' | 'running' | 'waiting' | 'interrupted';
+export type RunActivity = 'queued' | 'running' | 'waiting' | 'in-conversation' | 'interrupted';
 
 /** A run as `--json` prints it and the library returns it. */
 export interface RunResult extends KindResult {
@@ -124,10 +134,10 @@ export function buildRunResult(state: RunState): RunResult {
     id: state.id,
     outcome: ending?.outcome ?? null,
     ...(!ending && { state: currentActivity(state) }),
-    reason: ending?.reason ?? (wait ? `Waiting for a rate limit: ${wait.message}` : whyQueued(state)),
+    reason: ending?.reason ?? (wait ? `Waiting for a rate limit: ${wait.message}` : whyIdle(state)),
     goal: goal.text.slice(0, 500),
     repository: repositoryListName(origin),
-    agent: goal.agent,
+    agent: builderOf(state),
     turns: turnsIn(state, ownTurns),
     branch: state.spec.branch,
     base: origin.base,
@@ -164,7 +174,14 @@ export function buildRunResult(state: RunState): RunResult {
   };
 }
 
-function whyQueued({ status }: RunState): string {
+function builderOf({ spec }: RunState): string {
+  return spec.outside?.kind === 'conversation' ? spec.outside.agent : spec.goal.agent;
+}
+
+function whyIdle(state: RunState): string {
+  const { status } = state;
+  if (awaitsWork(state))
+    return headOf(state).cause === 'start' ? 'Not checked yet.' : `Not met yet. ${whyNotProven(state)}`;
   return (status.kind === 'queued' && status.reason) || '';
 }
 
@@ -181,6 +198,7 @@ function whereaboutsOf(state: RunState): Pick<RunResult, 'landed' | 'notLanded' 
 
 function currentActivity(state: RunState): RunActivity {
   if (isQueued(state)) return 'queued';
+  if (awaitsWork(state)) return 'in-conversation';
   return isWaiting(openStep(state)) || state.subruns.childrenWait ? 'waiting' : 'running';
 }
 

@@ -11,9 +11,12 @@ import type { RunContext } from '../context.ts';
 
 const POLL_MS = 500;
 
-/** Loops have limits of their own, a fleet's worker has its slots, and a child works in its parent's place. */
-function takesPlace({ parent, loop, landing, fleet }: RunResult): boolean {
-  return !parent && !loop && !landing && !fleet;
+/**
+ * Loops have limits of their own, a fleet's worker has its slots, and a child works in its parent's place. Somebody is
+ * waiting for a check or a conversation.
+ */
+function takesPlace({ parent, loop, landing, fleet, checked, conversation }: RunResult): boolean {
+  return !parent && !loop && !landing && !fleet && !checked && !conversation;
 }
 
 /** Returns when the run may work, or has been asked to stop. The driver's pulse brings that request. */

@@ -23,7 +23,7 @@ import { withOwnership } from '../driver/ownership.ts';
 import type { Host, Watcher } from '../host.ts';
 import { Journal } from '../journal.ts';
 import { waitForRuns } from '../queries/wait.ts';
-import { checkedNote, requirePerson } from './steer.ts';
+import { checkedNote, requireOutsideConversation, requirePerson } from './steer.ts';
 
 const STOP_WAIT_MS = 60_000;
 
@@ -129,6 +129,7 @@ async function continueRun(
     own: (start) =>
       withOwnership(host, id, async (journal, driver) => {
         if (!held) await requirePerson(host, PERSON_ONLY[command.kind]);
+        requireOutsideConversation(host, journal.state, PERSON_ONLY[command.kind]);
         if (command.kind === 'resume') requireTakeoverClosed(host, journal.state);
         const { events, continues } = decideCommand(journal.state, withGlobsFromRoot(command, journal.state), {
           seen,

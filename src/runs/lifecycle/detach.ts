@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { text } from 'node:stream/consumers';
 import { InputError, OutsideError } from '../../core/shared/errors.ts';
 import type { Env } from '../../process/which.ts';
+import type { ConversationRequest } from '../outside/conversation.ts';
 import type { ResumeOptions, ReviseOptions } from './control.ts';
 import type { LandRequest } from './land.ts';
 import type { GoalRequest } from './start.ts';
@@ -12,6 +13,8 @@ export type DetachedTask =
   | ({ kind: 'resume'; id: string } & Omit<ResumeOptions, 'locate' | 'claimLease'>)
   | ({ kind: 'revise'; id: string; text: string } & Omit<ReviseOptions, 'locate'>)
   | ({ kind: 'land' } & LandRequest)
+  | ({ kind: 'conversation' } & ConversationRequest)
+  | { kind: 'submit'; id: string; said: string }
   | { kind: 'open-pr'; id: string; onto?: string }
   | { kind: 'approve'; id: string; seen?: string };
 

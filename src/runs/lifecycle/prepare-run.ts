@@ -38,6 +38,8 @@ export interface PreparedRun extends Omit<CreatedEvent, 'type' | 'id' | 'branch'
   /** For the texts that go into commits, branch names and notices. */
   mask: Mask;
   overlayPack?: Buffer;
+  /** The objects of a given change that is not committed. */
+  workPack?: Buffer;
 }
 
 /** The checkout that `cwd` is in, if pawl can work there. */

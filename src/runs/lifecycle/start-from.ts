@@ -10,7 +10,7 @@ import { InputError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import type { CheckoutLocation } from '../../workspace/git/checkout.ts';
 import { gitIn } from '../../workspace/git/git.ts';
-import { resolveSnapshot } from '../../workspace/git/remote.ts';
+import { resolveCommit, resolveSnapshot } from '../../workspace/git/remote.ts';
 import type { Host } from '../host.ts';
 import { readRun } from '../queries/runs.ts';
 import { repositoryOf } from '../repository.ts';
@@ -23,8 +23,7 @@ export interface ChosenStart {
 export async function chooseStart(host: Host, place: CheckoutLocation, from: string): Promise<ChosenStart> {
   const git = gitIn(place.checkout, host.env);
   const packagesTree = (await resolveSnapshot(git, 'HEAD'))?.tree;
-  const ofRef =
-    from.startsWith('-') || from.includes('..') ? undefined : await resolveSnapshot(git, `${from}^{commit}`);
+  const ofRef = await resolveCommit(git, from);
   if (!(await host.store.find(from))) {
     if (ofRef) return { base: ofRef, origin: { packagesTree } };
     throw new InputError(

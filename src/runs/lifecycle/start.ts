@@ -1,4 +1,5 @@
 import type { GoalInput } from '../../config/goal/input.ts';
+import type { MergedLayers } from '../../config/goal/layers.ts';
 import { readLayers } from '../../config/goal/layers.ts';
 import { defaultCheck, requireText } from '../../config/goal/resolve.ts';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
@@ -13,7 +14,9 @@ import type { Env } from '../../process/which.ts';
 import { objectsFolder, runFolder } from '../../store/home.ts';
 import { realPath } from '../../workspace/files.ts';
 import { branchName, keepCommit } from '../../workspace/git/refs.ts';
+import type { Repository } from '../../workspace/git/repository.ts';
 import { withObjectFolder } from '../../workspace/git/repository.ts';
+import { storePack } from '../../workspace/git/snapshot.ts';
 import { holdOverlay } from '../../workspace/worktrees/overlay.ts';
 import type { StartRun } from '../backends/backend.ts';
 import { backendOf } from '../backends/index.ts';
@@ -56,13 +59,7 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
     throw new InputError(
       '--open-pr starts from a branch of origin, so it cannot go with --from. When the goal is met, use pawl pr.',
     );
-  const found = given.keys.checks?.length
-    ? undefined
-    : defaultCheck(given.keys.text, suggestCheck(cwd, place.checkout, env));
-  const layers = found ? { ...given, keys: { ...given.keys, checks: [found] } } : given;
-  const notes = found
-    ? [`The check is this project’s own test command, \`${found.run}\`. For another, use --check.`]
-    : [];
+  const { layers, notes } = withDefaultCheck(given, () => suggestCheck(cwd, place.checkout, env));
   const start = from === undefined ? undefined : await withHost(env, (host) => chooseStart(host, place, from));
   const begin = async (host: Host, ready: PreparedRun): Promise<RunState> => {
     const origin = { ...ready.origin, ...start?.origin };
@@ -79,6 +76,19 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
   }
   const prepared = await prepareRun(place, env, layers, { base: start?.base, fleet, askConsent });
   return withHost(env, (host) => begin(host, prepared));
+}
+
+/** Adds the project's own test command to a goal that names no check. `notes` then says so. */
+export function withDefaultCheck(
+  given: MergedLayers,
+  findTestCommand: () => string | undefined,
+): { layers: MergedLayers; notes: string[] } {
+  if (given.keys.checks?.length) return { layers: given, notes: [] };
+  const found = defaultCheck(findTestCommand());
+  return {
+    layers: { ...given, keys: { ...given.keys, checks: [found] } },
+    notes: [`The check is this project’s own test command, \`${found.run}\`. For another, use --check.`],
+  };
 }
 
 function withTaskList(prepared: PreparedRun, taskList: TaskList | undefined): PreparedRun {
@@ -106,11 +116,11 @@ export async function launch(
 }
 
 function record(host: Host, prepared: PreparedRun, start: StartRun, claimLease?: ClaimLease): Promise<Journal> {
-  const { repository, warnings, mask, overlayPack, ...contract } = prepared;
+  const { repository, warnings, mask, overlayPack, workPack, ...contract } = prepared;
   const { origin } = contract;
   const goal = { ...contract.goal, text: mask(contract.goal.text) };
   const assignment = contract.order && maskedOrder(contract.order, mask);
-  const kind = kindOf({ assignment });
+  const kind = kindOf({ assignment, outside: contract.outside });
   const branchOf = (id: string): string => (kind.editsCode ? branchName(id, assignment?.loop?.name ?? goal.text) : '');
   return createRun(
     host,
@@ -126,7 +136,9 @@ function record(host: Host, prepared: PreparedRun, start: StartRun, claimLease?:
       keepSkills(goal, journal.state.spec.goal);
       // The user may rewrite their branch and run git gc while the run goes on.
       if (kind.usesRepository) await keepCommit(repository, id, origin.base);
-      if (overlayPack) await holdOverlay(withObjectFolder(repository, objectsFolder(host.store.home, id)), overlayPack);
+      const own = (): Repository => withObjectFolder(repository, objectsFolder(host.store.home, id));
+      if (overlayPack) await holdOverlay(own(), overlayPack);
+      if (workPack) await storePack(own(), workPack);
       for (const text of warnings) journal.emit({ type: 'warned', text });
       await (await backendOf(prepared)).publishBase(journal, repository, claimLease);
       await start(journal, driver);

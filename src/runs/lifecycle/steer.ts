@@ -65,3 +65,15 @@ export async function editPlan(host: Host, id: string, written: unknown): Promis
   await journal.append(decideCommand(journal.state, { kind: 'edit-plan', plan: written }).events);
   return journal.state;
 }
+
+/** Claude Code and Codex set these in the shells of their agents. */
+const AGENT_SHELL_VARIABLES = ['CLAUDECODE', 'CODEX_THREAD_ID'];
+
+/** A conversation's agent has no run's mark, and must not decide on its own goal either. The board's users have a token. */
+export function requireOutsideConversation({ env, actor }: Host, { id, spec }: RunState, what: string): void {
+  if (spec.outside?.kind !== 'conversation' || actor || !AGENT_SHELL_VARIABLES.some((name) => env[name])) return;
+  throw new InputError(
+    `Only a person can ${what}, and this was started from an agent’s shell. Use a terminal of your own, or the board, for run ${id}.`,
+    { code: 'person-only' },
+  );
+}

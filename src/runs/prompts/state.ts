@@ -2,6 +2,7 @@
 
 import { uncoveredCriteria } from '../../core/goal/criteria.ts';
 import { allowsOnlyDocs } from '../../core/goal/scope.ts';
+import type { ChangeRefusal } from '../../core/journal/checkpoint.ts';
 import { bestOf, factsOf, greenAtStart, headOf, resultsOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { SETBACKS } from '../../core/proof/setbacks.ts';
@@ -25,10 +26,10 @@ export function describeState(state: RunState): (string | false | undefined)[] {
   const verdict = state.work.checkpoints
     .map((checkpoint) => factsOf(state, checkpoint).verdict)
     .findLast((given) => given !== undefined);
-  const advice = refusal?.kind === 'size' ? 'It cannot be delivered until it is smaller.' : undoneAdvice(state);
   return [
-    refusal && `The last turn was refused. ${refusal.reason} ${advice}`,
+    refusal && `The last turn was refused. ${refusal.reason} ${refusalAdvice(state, refusal)}`,
     judgement?.rank === 'worse' &&
+      !state.spec.outside &&
       'This work is behind the best so far. If this turn makes up none of that, pawl rolls it back.',
     judgement?.setback && SETBACKS[judgement.setback].advice,
     state.steering.revision &&
@@ -55,7 +56,8 @@ function describeFailures(state: RunState): (string | false)[] {
   const head = headOf(state);
   if (head.conflicts)
     return [`The conflicts in ${formatList(head.conflicts, 50)} are not resolved, so no check has run.`];
-  const { failures = [], failing = 0 } = (head.judgement?.refusal ? bestOf(state) : head).judgement ?? {};
+  const { failures = [], failing = 0 } =
+    (head.judgement?.refusal && !state.spec.outside ? bestOf(state) : head).judgement ?? {};
   if (state.spec.goal.metrics.length > 0 && failures.every(({ kind }) => kind === 'metric')) {
     const missed = failures.map(({ message }) => message).join(' ');
     return [!greenAtStart(state) && `The checks pass. ${missed || describeMeasurements(state, head)}`];
@@ -72,8 +74,11 @@ function describeFailures(state: RunState): (string | false)[] {
   ];
 }
 
-function undoneAdvice(state: RunState): string {
+function refusalAdvice(state: RunState, { kind }: ChangeRefusal): string {
   const { cause, judgement, touched } = headOf(state);
+  if (kind === 'size') return 'It cannot be delivered until it is smaller.';
+  if (kind === 'scope') return 'Put those files back as they were, and do without them.';
+  if (cause === 'turn') return `Put back what you weakened. ${KEEP_THE_JOB}`;
   if (cause !== 'restore') return `pawl has undone that. ${KEEP_THE_JOB}`;
   const next = judgement?.green
     ? 'The checks pass without those edits. Add back any new tests that were lost with them, and otherwise change nothing.'
@@ -83,7 +88,7 @@ function undoneAdvice(state: RunState): string {
 
 function ranOnlyOnCleanCheckout(state: RunState): boolean {
   const head = headOf(state);
-  if (state.rebase.current) return false;
+  if (state.rebase.current || head.judgement?.refusal) return false;
   return !head.judgement?.green && !startUpOf(state) && !factsOf(state, head).worktree;
 }
 

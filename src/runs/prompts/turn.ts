@@ -1,23 +1,22 @@
 import type { Adapter } from '../../agents/adapter.ts';
-import { allowsOnlyDocs } from '../../core/goal/scope.ts';
 import { mayBuildSources } from '../../core/goal/setup.ts';
 import { greenAtStart, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { agentMsLeft } from '../../core/limits/budget.ts';
 import { isOpenEnded } from '../../core/metrics/open-ended.ts';
-import { redChecks } from '../../core/proof/reruns/fixed-tests.ts';
 import { featuresWith, startUpOf } from '../../core/run/subruns/plan.ts';
 import { formatList } from '../../core/shared/text.ts';
-import { count, formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
+import { formatCount, formatDollars, formatDuration } from '../../core/shared/units.ts';
 import type { CommitStyle } from '../../workspace/git/commit-style.ts';
 import { adviceSections } from './advice.ts';
 import { commitMessageSection } from './commit-message.ts';
 import { checkList, goalSections } from './goal.ts';
 import { historyNotes } from './history.ts';
-import { bullets, document, section } from './markdown.ts';
+import { document, section } from './markdown.ts';
 import { metricsAdvice } from './metrics.ts';
 import { featureList } from './plan.ts';
 import { rebaseSection } from './rebase.ts';
+import { describeScope } from './scope.ts';
 import { describeState } from './state.ts';
 
 const UNATTENDED = 'Nobody is watching, and nobody can answer a question.';
@@ -65,7 +64,7 @@ export function turnPrompt(
         featureList(state, featuresWith(state, 'set-aside')[0]?.number ?? 1),
       ),
     section('What was tried', historyNotes(state)),
-    section('Scope', scope(state)),
+    section('Scope', describeScope(state)),
     section('Budget left', budgetLeft(state, turn)),
     state.spec.parent?.kind !== 'helper' && commitMessageSection(state, style, howToGiveMessage),
     section(
@@ -93,26 +92,6 @@ function whoDecides(state: RunState): string {
   return greenAtStart(state)
     ? 'They must go on passing. A reviewer then decides whether the goal is met. It sees the goal and the change, and nothing that you say.'
     : 'Once they pass, a reviewer compares the change with the goal. It sees nothing that you say.';
-}
-
-function scope(state: RunState): string {
-  const { goal } = state.spec;
-  const { lease } = state.work;
-  const judge = goal.verifier === null ? 'person' : 'reviewer';
-  const changesCode = !allowsOnlyDocs(goal);
-  const globs = (list: string[]): string => list.map((glob) => `\`${glob.replace(/^\//, '')}\``).join(', ');
-  return bullets([
-    ...[goal.allow, ...(goal.within ?? [])].map((list) => list.length > 0 && `Change only ${globs(list)}.`),
-    `Do not change ${goal.deny.length > 0 ? `${globs(goal.deny)}, ` : ''}secret files or \`.pawl/\`. A change outside the scope is undone.`,
-    changesCode &&
-      `Tests, fixtures and whatever configures or runs the checks are protected${goal.protect.length > 0 ? `, and so is ${globs(goal.protect)}` : ''}. You may add tests. ${redChecks(state).length > 0 ? 'A test that failed at the start is the job: it must pass as it was written. ' : ''}Change or remove a test that passed only where the goal changes that behaviour, because a ${judge} must accept each such edit.`,
-    changesCode &&
-      `A ${judge} must also accept any suppressed lint or type error, swallowed error, or special case for a test’s values.`,
-    goal.unprotect.length > 0 && `You may change ${globs(goal.unprotect)} freely.`,
-    Boolean(lease?.carried.length) &&
-      `These come from set-up, and no edit to them is kept: ${formatList(lease?.carried ?? [], 10)}.`,
-    `The whole change may have ${count(goal.budget.files, 'file')} and ${count(goal.budget.lines, 'line')}.`,
-  ]);
 }
 
 function budgetLeft(state: RunState, turn: number): string {

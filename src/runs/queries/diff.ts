@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import { explainRefusal } from '../../core/git/apply/refusal.ts';
 import { REVIEW_PATHS } from '../../core/goal/scope.ts';
 import type { ProposedChange } from '../../core/journal/experiment.ts';
-import { kindOf } from '../../core/journal/run-kind.ts';
+import { givenWork } from '../../core/journal/outside-work.ts';
+import { kindOf, onlyJudges } from '../../core/journal/run-kind.ts';
 import { endingOf, uncheckedWork } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { findOfferedChange } from '../../core/run/kinds/experiment/flow.ts';
@@ -122,6 +123,12 @@ async function recordApplied(journal: Journal, commit: string): Promise<string |
   }
 }
 
+/** The run's work that the checkout may have already: what was applied, or the change that the run was given. */
+function workInCheckout({ delivery, spec, work }: RunState): string | undefined {
+  const taken = delivery.applied ?? givenWork(spec.outside)?.commit;
+  return work.checkpoints.find(({ commit }) => commit === taken)?.commit;
+}
+
 /** Applies the agent's change alone to the checkout that the run came from: all of it, or on a conflict none. */
 export async function applyRun(host: Host, id: string, turn: number | undefined): Promise<Applied> {
   const journal = await Journal.open(host.store, id);
@@ -134,6 +141,8 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
     throw new OutsideError(
       `The checkout of run ${id} is no longer at ${origin.checkout}. Its work is on the branch ${branch}.`,
     );
+  if (onlyJudges(journal.state.spec))
+    throw new InputError(`Run ${id} only judged a change. To read that: pawl diff ${id}`);
   const offer = findOfferedChange(journal.state);
   if (offer) {
     const written = (await import('../steps/experiment/edit-config.ts')).applyOffer(checkout, offer);
@@ -142,7 +151,7 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
   }
   if (!kindOf(journal.state.spec).usesRepository)
     throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
-  const earlier = journal.state.work.checkpoints.find((each) => each.commit === journal.state.delivery.applied)?.commit;
+  const earlier = workInCheckout(journal.state);
   const repository = await repositoryOf(host, journal.state, [origin.base, commit, earlier ?? commit]);
   const overlaid = heldOverlay(repository, origin.localFiles?.secret);
   const seen = (work: string): Promise<string> => withOverlay(repository, overlaid, work);

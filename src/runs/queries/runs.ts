@@ -22,7 +22,13 @@ type RunStatusFields = Pick<RunResult, 'outcome' | 'state' | 'reason'>;
 
 /** Corrects a run's state if its process has died, which the journal cannot know. */
 export function withLiveState<Run extends RunStatusFields>({ result, driver }: { result: Run; driver?: Driver }): Run {
-  if (result.outcome !== null || result.state === 'queued' || (driver && isAlive(driver))) return result;
+  if (
+    result.outcome !== null ||
+    result.state === 'queued' ||
+    result.state === 'in-conversation' ||
+    (driver && isAlive(driver))
+  )
+    return result;
   if ('fleet' in result) return { ...result, state: 'queued', reason: 'Its worker is gone, and it waits for another.' };
   return { ...result, state: 'interrupted', reason: 'Its process ended before the run did.' };
 }

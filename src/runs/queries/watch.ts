@@ -26,6 +26,7 @@ export async function readWatchedRuns(host: Host, repository: string | undefined
   const runs = [...landings.filter(isActive), ...(await store.list({ repository, limit: RUNS_READ }))];
   const rank = (run: StoredRun): number => {
     if (isActive(run)) return 1;
+    if (run.result.state === 'in-conversation') return 2;
     return run.result.outcome === 'needs-human' || run.result.outcome === null ? 0 : 2;
   };
   const shown = runs.filter((run) => rank(run) < 2 || Date.now() - Date.parse(run.result.updatedAt) < ENDED_SHOWN_MS);

@@ -24,3 +24,10 @@ export async function deliver({ context }: StepContext, { ending }: Extract<Step
   ]);
   journal.emit({ type: 'ended', ending, branch });
 }
+
+/** A conversation may pause for days, so its run holds no worktree meanwhile. */
+export async function awaitWork({ context }: StepContext): Promise<void> {
+  const { journal, repository, store } = context;
+  await Promise.all(slotsHeldBy(store.home, journal.state.id).map((slot) => releaseSlot(repository, slot)));
+  journal.emit({ type: 'awaiting-work' });
+}

@@ -2,9 +2,9 @@ import type { Step } from '../../core/journal/steps.ts';
 import type { StepContext } from '../context.ts';
 import { act } from './act.ts';
 import { check } from './check.ts';
-import { adopt, bringWork, checkpoint, rewind } from './checkpoint.ts';
+import { adopt, bringWork, checkpoint, rewind, takeWork } from './checkpoint.ts';
 import { confirm } from './confirm.ts';
-import { deliver } from './deliver.ts';
+import { awaitWork, deliver } from './deliver.ts';
 import { diagnose } from './diagnose/index.ts';
 import { prepare } from './prepare.ts';
 import { holdouts } from './proof/holdouts.ts';
@@ -48,6 +48,8 @@ const HANDLERS: { [Kind in Step['kind']]: StepHandler<Kind> } = {
   adopt,
   rebase: rebaseForAction,
   'bring-work': bringWork,
+  'take-work': takeWork,
+  'await-work': awaitWork,
   combine: async (context) => (await import('./landing/combine.ts')).combine(context),
   'try-combination': async (context, step) =>
     (await import('./landing/try-combination.ts')).tryCombination(context, step),

@@ -4,16 +4,18 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { truncateMiddle } from '../../core/loops/item.ts';
+import { awaitedQuestion } from '../../core/run/command-conditions.ts';
+import { InputError } from '../../core/shared/errors.ts';
 import { buildRunDetail } from '../../core/views/detail.ts';
 import type { RunResult } from '../../core/views/result.ts';
 import type { Env } from '../../process/which.ts';
 import { type Host, withHost } from '../../runs/host.ts';
 import { stopRun } from '../../runs/lifecycle/control.ts';
 import { startDetached } from '../../runs/lifecycle/detach.ts';
-import { noteRun, requirePerson } from '../../runs/lifecycle/steer.ts';
+import { checkedNote, noteRun, requirePerson } from '../../runs/lifecycle/steer.ts';
 import { diffRun } from '../../runs/queries/diff.ts';
 import { readTail } from '../../runs/queries/logs.ts';
-import { findRun, listRuns, readRunToShow } from '../../runs/queries/runs.ts';
+import { findRun, listRuns, readRun, readRunToShow } from '../../runs/queries/runs.ts';
 import { waitForRuns } from '../../runs/queries/wait.ts';
 import { GOAL_FIELDS, toGoalInput } from './goal-input.ts';
 import type { McpTool } from './tool.ts';
@@ -88,6 +90,19 @@ export function userTools(cwd: string, env: Env): McpTool[] {
       async (host, given) => summarize(await findRun(host, await startDetached(env, { kind: 'revise', ...given }))),
     ),
     tool(
+      'answer_run',
+      'Pass on the user’s answer to a run whose agent has asked a question. Ask the user first, and give their words. The run goes on with the same goal and budget. Returns at once.',
+      { id, text: text('The user’s answer') },
+      async (host, given) => {
+        const { state, result } = await readRun(host, given.id);
+        if (!awaitedQuestion(state))
+          throw new InputError(`Run ${given.id} has asked no question. Only the user can decide on it.`);
+        if (!checkedNote(given.text)) throw new InputError('The answer is empty.');
+        const task = { kind: 'resume', id: given.id, note: given.text, seen: result.updatedAt } as const;
+        return summarize(await findRun(host, await startDetached(env, task)));
+      },
+    ),
+    tool(
       'land_runs',
       'Commit met runs to the user’s branch, which only moves if all their checks pass together. Use it only if the user asked for that. Returns the landing’s own run: while its outcome is null, wait for it.',
       {
@@ -123,6 +138,8 @@ export function userTools(cwd: string, env: Env): McpTool[] {
       }),
     ),
     tool('stop_run', 'Stop a run, and keep its work.', { id }, async (host, given) => {
+      if ((await findRun(host, given.id)).conversation)
+        throw new InputError(`Run ${given.id} is the goal of a conversation, which only the user can drop.`);
       await stopRun(host, given.id);
       return summarize(await findRun(host, given.id));
     }),

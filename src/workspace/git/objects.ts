@@ -68,10 +68,19 @@ export async function patchBetween(
  * or is not a file. With `followLinks`, a symbolic link gives the text of its target in the same tree.
  */
 export async function readObjects(
-  { git }: Repository,
+  repository: Repository,
   names: readonly string[],
   followLinks = false,
 ): Promise<(string | undefined)[]> {
+  return (await readBlobs(repository, names, followLinks)).map((bytes) => bytes?.toString());
+}
+
+/** As `readObjects`, with the bytes. */
+export async function readBlobs(
+  { git }: Repository,
+  names: readonly string[],
+  followLinks = false,
+): Promise<(Buffer | undefined)[]> {
   if (names.length === 0) return [];
   const { stdout } = await git.run(['cat-file', '--batch', ...(followLinks ? ['--follow-symlinks'] : [])], {
     input: names.map((name) => `${name.replaceAll('\n', '?')}\n`).join(''),
@@ -81,7 +90,7 @@ export async function readObjects(
     const end = stdout.indexOf('\n', at);
     const [, type, size] = /^(?:[\da-f]+ )?(\w+) (\d+)$/.exec(stdout.toString('utf8', at, end)) ?? [];
     at = end + 1 + (size === undefined ? 0 : Number(size) + 1);
-    return type === 'blob' ? stdout.toString('utf8', end + 1, at - 1) : undefined;
+    return type === 'blob' ? stdout.subarray(end + 1, at - 1) : undefined;
   });
 }
 

@@ -26,6 +26,11 @@ export async function resolveSnapshot(git: Git, revision: string): Promise<Snaps
   return commit && tree ? { commit, tree } : undefined;
 }
 
+/** As `resolveSnapshot`, for a name that a user gave. It must name one commit. */
+export async function resolveCommit(git: Git, name: string): Promise<Snapshot | undefined> {
+  return /^[-^]|\.\./.test(name) ? undefined : resolveSnapshot(git, `${name}^{commit}`);
+}
+
 /**
  * Fetches `ref`, a full ref name or HEAD, from `origin`. Changes none of the user's refs. Undefined if `origin` has no
  * such ref.

@@ -6,6 +6,7 @@ import path from 'node:path';
 import { tooLargeToCommit } from '../../core/git/local-files.ts';
 import type { Origin } from '../../core/goal/goal.ts';
 import { GITLINK } from '../../core/goal/scope.ts';
+import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import { isSecretFile } from '../../core/security/secret-files.ts';
 import { copyIndex, withTempFolder } from '../files.ts';
 import { SecretScanner } from '../secrets/scanner.ts';
@@ -13,7 +14,7 @@ import { filesToCarry } from './checkout.ts';
 import { type Git, gitIn } from './git.ts';
 import { changesBetween, commitTree, type Difference, editTree, entryObjectId, writeEmptyTree } from './objects.ts';
 import { toBytes } from './path-bytes.ts';
-import { copyCommit } from './refs.ts';
+import { copyCommit, packCommit } from './refs.ts';
 import { resolveSnapshot } from './remote.ts';
 import { checkoutGitDir, excludesWith, type Repository, withObjectFolder } from './repository.ts';
 import { stageAll } from './stage.ts';
@@ -32,30 +33,7 @@ export function snapshotCheckout(
   hidden: readonly string[],
   known: readonly string[],
 ): Promise<CheckoutSnapshot> {
-  const { checkout, env } = userRepository;
-  return withTempFolder(async (folder) => {
-    const repository = withObjectFolder(userRepository, path.join(folder, 'objects'));
-    const index = path.join(folder, 'index');
-    const excludes = path.join(folder, 'excludes');
-    const extraEnv = { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: repository.objects };
-    const git = gitIn(
-      checkout,
-      env,
-      ['-c', `core.excludesFile=${excludes}`, '-c', 'core.sparseCheckout=false'],
-      extraEnv,
-    );
-    const ownIndex = path.join(checkoutGitDir(userRepository), 'index');
-    if (fs.existsSync(ownIndex)) copyIndex(ownIndex, index);
-    const carried = await filesToCarry(userRepository);
-    fs.writeFileSync(excludes, excludesWith(userRepository, carried));
-
-    const [head, untracked] = await Promise.all([resolveSnapshot(git, 'HEAD'), listUntracked(git, checkout)]);
-    const linkedWorktrees = untracked.filter((file) => file.endsWith('/'));
-    const large = tooLargeToCommit(untracked.map((file) => ({ path: file, bytes: fileSize(checkout, file) })));
-    fs.writeFileSync(excludes, excludesWith(userRepository, [...carried, ...large, ...linkedWorktrees]));
-    await stageAll(git);
-    const staged = await git.text(['write-tree']);
-
+  return withStagedCheckout(userRepository, async ({ repository, head, staged, large }) => {
     const before = head?.tree ?? (await writeEmptyTree(repository));
     const changes = staged === before ? [] : await changesBetween(repository, before, staged);
     const shown = changes.filter((change) => !hidden.includes(change.path));
@@ -79,6 +57,64 @@ export function snapshotCheckout(
     const base = await commitTree(repository, tree, head?.commit, 'Uncommitted work from before the run');
     await copyCommit(repository, base);
     return { base, tree, uncommitted: true, ...local };
+  });
+}
+
+/**
+ * The staged files as one commit on top of `parent`, with the objects that the user's repository lacks. Unlike a base, it has
+ * the files that may hold a secret, because all of a change must be judged. So nothing is written to that repository.
+ */
+export async function packStaged(
+  { repository, staged: tree }: Pick<StagedCheckout, 'repository' | 'staged'>,
+  parent: Snapshot,
+): Promise<{ work: Snapshot; pack?: Buffer }> {
+  if (tree === parent.tree) return { work: parent };
+  const commit = await commitTree(repository, tree, parent.commit, 'Uncommitted work');
+  return { work: { commit, tree }, pack: await packCommit(repository, commit, true) };
+}
+
+/** Adds a pack's objects to the repository's object folder. */
+export async function storePack({ git }: Repository, pack: Buffer): Promise<void> {
+  await git.run(['index-pack', '--stdin'], { input: pack });
+}
+
+export interface StagedCheckout {
+  /** Its new objects go to a temporary folder. */
+  repository: Repository;
+  head: Snapshot | undefined;
+  /** The tree of the checkout's files, without `large`. */
+  staged: string;
+  large: string[];
+}
+
+/** Calls `use` with the checkout's files as a tree. The checkout's index, HEAD and files are not changed. */
+export function withStagedCheckout<T>(
+  userRepository: Repository,
+  use: (staged: StagedCheckout) => Promise<T>,
+): Promise<T> {
+  const { checkout, env } = userRepository;
+  return withTempFolder(async (folder) => {
+    const repository = withObjectFolder(userRepository, path.join(folder, 'objects'));
+    const index = path.join(folder, 'index');
+    const excludes = path.join(folder, 'excludes');
+    const extraEnv = { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: repository.objects };
+    const git = gitIn(
+      checkout,
+      env,
+      ['-c', `core.excludesFile=${excludes}`, '-c', 'core.sparseCheckout=false'],
+      extraEnv,
+    );
+    const ownIndex = path.join(checkoutGitDir(userRepository), 'index');
+    if (fs.existsSync(ownIndex)) copyIndex(ownIndex, index);
+    const carried = await filesToCarry(userRepository);
+    fs.writeFileSync(excludes, excludesWith(userRepository, carried));
+
+    const [head, untracked] = await Promise.all([resolveSnapshot(git, 'HEAD'), listUntracked(git, checkout)]);
+    const linkedWorktrees = untracked.filter((file) => file.endsWith('/'));
+    const large = tooLargeToCommit(untracked.map((file) => ({ path: file, bytes: fileSize(checkout, file) })));
+    fs.writeFileSync(excludes, excludesWith(userRepository, [...carried, ...large, ...linkedWorktrees]));
+    await stageAll(git);
+    return use({ repository, head, staged: await git.text(['write-tree']), large });
   });
 }
 

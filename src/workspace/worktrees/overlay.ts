@@ -11,6 +11,7 @@ import { pathInListing } from '../git/git.ts';
 import { isHeld, markHeld, unmarkHeld } from '../git/held-commits.ts';
 import { editTree } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
+import { storePack } from '../git/snapshot.ts';
 import type { Worktree } from './worktree.ts';
 
 /** The overlay's contents are marked as held back, like a commit, under this name. */
@@ -18,7 +19,7 @@ const HELD_AS = 'overlay';
 
 /** Stores the pack of the overlay's contents in the run's object folder. */
 export async function holdOverlay(repository: Repository, pack: Buffer): Promise<void> {
-  await repository.git.run(['index-pack', '--stdin'], { input: pack });
+  await storePack(repository, pack);
   markHeld(repository, HELD_AS);
 }
 

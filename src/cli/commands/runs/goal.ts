@@ -2,7 +2,6 @@
 
 import { validateGoal } from '../../../config/parse/validate.ts';
 import { InputError } from '../../../core/shared/errors.ts';
-import { formatList, oneLine } from '../../../core/shared/text.ts';
 import { recordResultOfRun } from '../../../loops/follow-up/record-result.ts';
 import { withHost } from '../../../runs/host.ts';
 import type { ResumeOptions } from '../../../runs/lifecycle/control.ts';
@@ -18,7 +17,7 @@ import type { DetachedTask } from '../../../runs/lifecycle/detach.ts';
 import { startRun } from '../../../runs/lifecycle/start.ts';
 import { parseCountFlag } from '../../count-flag.ts';
 import { detach, detachAndPrint } from '../../detach.ts';
-import { type CommandOptions, locateByFlag, readGoalFlags } from '../../flags.ts';
+import { type CommandOptions, locateByFlag, onlyText, readGoalFlags } from '../../flags.ts';
 import { noteOnStderr } from '../../observe.ts';
 import type { RunWork } from '../../several.ts';
 import { commandSeveral, sharedWatcher } from '../../several.ts';
@@ -29,17 +28,8 @@ function recorded(work: RunWork): RunWork {
   return async (host, id, watcher) => recordResultOfRun(host, await work(host, id, watcher), { onNote: noteOnStderr });
 }
 
-export async function goal([text, ...extraArguments]: string[], options: CommandOptions): Promise<void> {
-  if (extraArguments.length > 0) {
-    const words = formatList(
-      extraArguments.map((word) => `"${oneLine(word, 40)}"`),
-      3,
-    );
-    throw new InputError(
-      `Expected one goal, and found ${words} after it. Put the goal, each command and each glob in quotes, and repeat a flag to give it several values.`,
-    );
-  }
-  const given = { ...readGoalFlags(options), text };
+export async function goal(words: string[], options: CommandOptions): Promise<void> {
+  const given = { ...readGoalFlags(options), text: onlyText(words) };
   const sentToFleet = options.sendUncommitted ? 'uncommitted' : 'commits';
   const request = {
     cwd: process.cwd(),

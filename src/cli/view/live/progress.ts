@@ -130,6 +130,7 @@ function callEndText(end: CallEnd): string | undefined {
 
 function checkpointLines({ cause, by, turn, touched, dropped }: Checkpoint, style: Style): string[] {
   if (by === 'rebase') return [row('', style.dim('put the work on it'))];
+  if (by === 'outside') return [row(style.bold('change'), style.dim(formatList(plainAll(touched)) || 'none'))];
   if (cause === 'rollback') return [row('', style.yellow(`rolled back to ${turn > 0 ? `turn ${turn}` : 'the start'}`))];
   if (cause === 'unprotect') return [row('', style.dim(`brought back the work of turn ${turn}`))];
   if (cause === 'restore') return [row('', style.yellow(`put back ${formatList(plainAll(touched))}`))];
@@ -163,7 +164,7 @@ function rankingLines(ranking: Ranking, state: RunState, style: Style): string[]
   }
   if (conflicts) return [row('', style.yellow(`conflicts in ${formatList(plainAll(conflicts))}`))];
   if (refusal) return [row('', style.red(`refused: ${stripControlCharacters(refusal.reason)}`))];
-  if (!kindOf(state.spec).editsCode) return [];
+  if (!kindOf(state.spec).proves) return [];
   if (proven && ranking.concerns?.some(isOpen)) return [row('', style.yellow('the checks pass, with concerns'))];
   if (proven) return [row('', style.green('the proof passed'))];
   if (cause === 'rollback' || (cause === 'turn' && touched.length === 0)) return [];

@@ -10,6 +10,13 @@ export function goalAgentRows(state: RunState): HeaderRow[] {
   return [...workingAgentRows(state), ['verifier', ...describeVerifier(state)]];
 }
 
+/** For a run that calls no builder. */
+export function verifierRows(state: RunState): HeaderRow[] {
+  const { verifier } = state.spec.goal;
+  const confinement: HeaderRow[] = verifier ? [] : [['commands', confinementText(state) ?? '']];
+  return [['verifier', ...describeVerifier(state)], ...confinement];
+}
+
 /** A row for every role but the verifier. */
 export function workingAgentRows(state: RunState): HeaderRow[] {
   const { goal } = state.spec;

@@ -1,4 +1,5 @@
-import { kindOf } from '../../../core/journal/run-kind.ts';
+import type { OutsideWork } from '../../../core/journal/outside-work.ts';
+import { kindOf, onlyJudges } from '../../../core/journal/run-kind.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { formatMetric } from '../../../core/metrics/rule.ts';
 import { isUnprotected } from '../../../core/protect/patterns.ts';
@@ -13,12 +14,12 @@ const ITEMS_SHOWN = 5;
 
 /** A run's goal, checks, agents, scope and budget. It is shown before the run spends anything. */
 export function headerLines(state: RunState, style: Style): string[] {
-  const { goal, assignment, parent, isolation, accounts } = state.spec;
+  const { goal, assignment, parent, isolation, accounts, outside } = state.spec;
   const line = (label: string, ...parts: (string | false | undefined)[]): string[] => {
     const given = plainAll(parts.filter((part): part is string => Boolean(part)));
     return given.length > 0 ? [row(style.dim(label), given.join('\n'))] : [];
   };
-  const title = assignment ? (goal.text.split('\n')[0] ?? '') : goal.text;
+  const title = assignment || outside ? (goal.text.split('\n')[0] ?? '') : goal.text;
   if (state.spec.landing) return [row(style.bold(`pawl ${state.id}`), style.bold(oneLine(title, 200)))];
   const items = (assignment?.items ?? []).slice(0, ITEMS_SHOWN);
   const agentRows = viewOfKind(state).agentRows(state);
@@ -28,6 +29,7 @@ export function headerLines(state: RunState, style: Style): string[] {
     ...line('part of', parent && `run ${parent.run}, as its ${parent.kind} ${parent.number}`),
     ...line('loop', assignment?.loop && `${assignment.loop.name}, at ${assignment.level}`),
     ...line('item', ...items.map((item) => oneLine(`${item.id}  ${item.title}`, 200))),
+    ...line('change', outside && outsideText(outside)),
     ...line('from', kindOf(state.spec).usesRepository && baseText(state)),
     ...line(
       'checks',
@@ -56,6 +58,11 @@ function checkScriptsText({ spec }: RunState): string | false {
   return scripts.length > 0 && `the tests, their settings and ${formatList([...new Set(scripts)], 10)}`;
 }
 
+function outsideText(outside: OutsideWork): string {
+  if (outside.kind === 'conversation') return `your checkout, whenever ${outside.agent} stops`;
+  return `${outside.name}, as ${outside.work.commit.slice(0, 8)}`;
+}
+
 function baseText(state: RunState): string {
   const { origin, assignment } = state.spec;
   const parts = [origin.base.slice(0, 8)];
@@ -81,6 +88,10 @@ function budgetText(state: RunState): string {
   const { turns, timeMs, agentMs, tokens, files, lines } = goal.budget;
   const agentTime = agentMs === undefined ? '' : ` (${formatDuration(agentMs)} for the agent)`;
   const spend = [`${formatDuration(timeMs)}${agentTime}`, `${formatCount(tokens)} tokens`, dollarCapText(state)];
+  if (onlyJudges(state.spec)) {
+    const own = state.spec.outside?.kind === 'conversation' ? [count(turns, 'turn'), spend[0]] : [spend[0]];
+    return [...own, ...(goal.verifier ? [`${spend[1]} and ${spend[2]} for the verifier`] : [])].join(', ');
+  }
   if (!kindOf(state.spec).editsCode) return spend.join(', ');
   let turnsText = count(turns, 'turn');
   if (goal.plan) turnsText += ' a feature';

@@ -9,9 +9,10 @@ import type { Style } from '../../output.ts';
 import type { NextCommand } from '../phrases.ts';
 import { reportAndActionLines } from './actions.ts';
 import type { HeaderRow } from './agents.ts';
-import { goalAgentRows, workingAgentRows } from './agents.ts';
+import { goalAgentRows, verifierRows, workingAgentRows } from './agents.ts';
 import { evaluationLines, experimentCommands, experimentEventLines, experimentHeaderRows } from './experiment.ts';
 import { landingEventLines, landingLines } from './landing.ts';
+import { commandsAfterJudging } from './outside.ts';
 import { subrunAndSteeringLines } from './subruns.ts';
 
 export interface KindView {
@@ -47,6 +48,18 @@ const KIND_VIEWS: Record<RunKindName, KindView> = {
     eventLines: landingEventLines,
     outputLines: landingLines,
     nextCommands: (_, { id, outcome }) => (outcome ? [] : [[`pawl watch ${id}`, 'follow it']]),
+  },
+  check: {
+    agentRows: verifierRows,
+    eventLines: () => [],
+    outputLines: () => [],
+    nextCommands: commandsAfterJudging,
+  },
+  conversation: {
+    agentRows: verifierRows,
+    eventLines: () => [],
+    outputLines: () => [],
+    nextCommands: commandsAfterJudging,
   },
   combination: {
     agentRows: () => [],

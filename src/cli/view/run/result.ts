@@ -1,4 +1,5 @@
 import type { Concern } from '../../../core/journal/concern.ts';
+import { onlyJudges } from '../../../core/journal/run-kind.ts';
 import { bestOf, lastTurnCall, uncheckedWork } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { codeOfConcern, describeConcern, describeRuling } from '../../../core/proof/concerns/list.ts';
@@ -30,7 +31,7 @@ export function resultLines(state: RunState, result: RunResult, style: Style, fa
     if (items.length > 0) addRow(label, `${prefix}${formatList(plainAll(items), 10)}`);
   };
 
-  if (failing > 0 && lastTurnCall(state)) {
+  if (failing > 0 && (lastTurnCall(state) || onlyJudges(state.spec))) {
     addRow('failing', count(failing, 'failure'));
     lines.push(...failureLines(result.failures, failing, failuresShown, style));
   }
@@ -43,7 +44,7 @@ export function resultLines(state: RunState, result: RunResult, style: Style, fa
   if (result.notLanded) addRow('set aside', stripControlCharacters(result.notLanded));
   if (opinion && !pull && !result.landed) addRow('opinion', `A person ${opinion} it.`);
   if (decisions.length > 0) addRow('decided', decisions.map(({ what, by }) => `${what} by ${by}`).join(', '));
-  if (isBestChosenWithoutScore(state)) addRow('note', UNRANKED_NOTE);
+  if (!onlyJudges(state.spec) && isBestChosenWithoutScore(state)) addRow('note', UNRANKED_NOTE);
   for (const concern of result.concerns) addRow('concern', concernText(concern, style));
   addList('protected', editsToChecks(offeredWork(state).protectedEdits), 'edited: ');
   addList('undone', result.restored, 'edits to protected files: ');
@@ -76,13 +77,13 @@ function changeText(state: RunState, { outcome, branch }: RunResult, style: Styl
   const saved = uncheckedWork(state);
   const unchecked = saved && `turn ${saved.turn} is saved, but was not checked`;
   if (changes.length === 0) {
-    if (!lastTurnCall(state)) return undefined;
+    if (!lastTurnCall(state) || onlyJudges(state.spec)) return undefined;
     if (unchecked) return unchecked;
     return state.work.unsaved ? 'none saved yet' : 'none: no turn did better than the start';
   }
   const sum = (part: 'added' | 'removed'): number => changes.reduce((total, change) => total + change[part], 0);
   let text = `${count(changes.length, 'file')}, ${style.green(`+${sum('added')}`)} ${style.red(`-${sum('removed')}`)}`;
-  if (outcome !== 'met' && outcome !== 'reported') {
+  if (outcome !== 'met' && outcome !== 'reported' && !onlyJudges(state.spec)) {
     text += turn > 0 ? `, the best so far (turn ${turn})` : ', the best so far';
   }
   if (outcome && branch) text += `, on ${branch}`;

@@ -33,7 +33,7 @@ export function timelineLines(entries: readonly JournalEntry[], result: RunResul
   ];
 }
 
-function proofLines(state: RunState, style: Style): string[] {
+export function proofLines(state: RunState, style: Style): string[] {
   const checkpoint = checkpointWithProof(state);
   if (!checkpoint) return [];
   const signs = {

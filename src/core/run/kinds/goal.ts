@@ -1,8 +1,9 @@
 // A run that changes code: it takes turns until its work passes the proof.
 
 import { needsDiagnosis } from '../../diagnosis/need.ts';
+import { weakensChecks } from '../../journal/checkpoint.ts';
 import type { Decision } from '../../journal/events.ts';
-import { bestOf, headOf, openQuestion } from '../../journal/selectors.ts';
+import { bestOf, headOf, openQuestion, wouldLoseGivenChange } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { endWith, rewindStep } from '../../journal/steps.ts';
@@ -38,10 +39,11 @@ function afterRanking(state: RunState): Decision {
   if (ofRebase) return ofRebase;
   const disputed = candidateApprovalRequest(state);
   if (disputed) return endWith(disputed);
-  const refusal = head.judgement?.refusal;
-  if (refusal && refusal.kind !== 'size') return afterRefusal(state);
+  const undoing = weakensChecks(head.judgement) && afterRefusal(state);
+  if (undoing) return undoing;
   if (needsDiagnosis(state)) return { kind: 'diagnose' };
-  if (!state.work.confirmed && !head.judgement?.proven) return { kind: 'confirm' };
+  if (state.work.submitted) return { kind: 'take-work', snapshot: state.work.submitted };
+  if (!state.work.confirmed && !state.spec.outside && !head.judgement?.proven) return { kind: 'confirm' };
 
   const question = openQuestion(state);
   if (question)
@@ -71,13 +73,12 @@ function isEditedByPawl(state: RunState): boolean {
   return checkpoints[made]?.cause === 'restore' && checkpoints[made - 1]?.by !== 'person';
 }
 
-function afterRefusal(state: RunState): Step {
+function afterRefusal(state: RunState): Step | undefined {
   const theirs = personsEditsRequest(state);
   if (theirs) return endWith(theirs);
   const head = headOf(state);
   // Tests that a plan's features wrote are not this agent's additions, so they are not undone.
   const restored = (head.cause === 'turn' || head.cause === 'unprotect') && (head.sinceFeatures ?? head).restored;
-  return restored
-    ? rewindStep('restore', restored, head.judgement?.refusal?.paths)
-    : rewindStep('rollback', bestOf(state));
+  if (restored) return rewindStep('restore', restored, head.judgement?.refusal?.paths);
+  return wouldLoseGivenChange(state) ? undefined : rewindStep('rollback', bestOf(state));
 }

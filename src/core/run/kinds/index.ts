@@ -1,6 +1,8 @@
 import type { RunKindName } from '../../journal/run-kind.ts';
 import { kindOf } from '../../journal/run-kind.ts';
 import type { RunState } from '../../journal/state.ts';
+import { CHECK_KIND } from './check.ts';
+import { CONVERSATION_KIND } from './conversation.ts';
 import { EXPERIMENT_KIND } from './experiment/index.ts';
 import { GOAL_KIND } from './goal.ts';
 import type { RunKind } from './kind.ts';
@@ -13,6 +15,8 @@ const KINDS: Record<RunKindName, RunKind> = {
   experiment: EXPERIMENT_KIND,
   landing: LANDING_KIND,
   combination: COMBINATION_KIND,
+  check: CHECK_KIND,
+  conversation: CONVERSATION_KIND,
 };
 
 export function rulesOfKind(state: RunState): RunKind {

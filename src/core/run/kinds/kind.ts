@@ -19,6 +19,10 @@ export interface KindResult {
   experiment?: ExperimentResult;
   /** For the run that `pawl land` makes. */
   landing?: LandingResult;
+  /** For `pawl check`: what was checked, such as "your checkout" or "pull request #12". */
+  checked?: string;
+  /** For a goal that was set in a conversation: the agent's CLI. */
+  conversation?: string;
 }
 
 export interface KindDetail {

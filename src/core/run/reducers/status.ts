@@ -11,6 +11,9 @@ export function nextStatus(state: RunState, entry: JournalEntry): RunStatus {
       const reason = `A person has taken it over, in ${entry.worktree}. To hand it back: pawl resume ${state.id}`;
       return { kind: 'handed-over', ending: { outcome: 'needs-human', reason } };
     }
+    case 'awaiting-work':
+      return { kind: 'awaiting-work' };
+    case 'submitted':
     case 'pull-requested':
       return { kind: 'running' };
     case 'approved':
@@ -21,7 +24,10 @@ export function nextStatus(state: RunState, entry: JournalEntry): RunStatus {
   }
 }
 
-function whileActive(status: Extract<RunStatus, { kind: 'queued' | 'running' }>, entry: JournalEntry): RunStatus {
+function whileActive(
+  status: Extract<RunStatus, { kind: 'queued' | 'running' | 'awaiting-work' }>,
+  entry: JournalEntry,
+): RunStatus {
   const { open } = status;
   switch (entry.type) {
     case 'queued':

@@ -4,7 +4,9 @@ import { becomesBest } from '../../journal/checkpoint.ts';
 import type { Plan } from '../../journal/child.ts';
 import { EXIT_CODES } from '../../journal/ending.ts';
 import type { TreeFacts } from '../../journal/facts.ts';
-import type { WorkState } from '../../journal/state.ts';
+import { onlyJudges } from '../../journal/run-kind.ts';
+import { headOf } from '../../journal/selectors.ts';
+import type { RunState, WorkState } from '../../journal/state.ts';
 import type { Reducer } from './reducer.ts';
 import { union } from './reducer.ts';
 import { withoutBaseline, withoutProof, workAfterApproval, workAfterResume, workAfterUnprotect } from './resume.ts';
@@ -17,6 +19,8 @@ type WorkEvent =
   | 'planned'
   | 'call-started'
   | 'handed-over'
+  | 'submitted'
+  | 'awaiting-work'
   | 'ended'
   | 'checkpointed'
   | 'judged'
@@ -46,8 +50,11 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
   planned: (work, { plan }) => awaitingStartUp(work, plan),
   'call-started': (_, { role }) => ({ unsaved: isEditingRole(role) ? 'agent' : undefined }),
   'handed-over': () => ({ unsaved: 'person' }),
-  ended: ({ checkpoints }, { ending }) => ({
+  submitted: ({ checkpoints }, { work }) => ({ submitted: work, unsaved: undefined, best: lastBest(checkpoints) }),
+  'awaiting-work': (_work, _event, state) => ({ lease: undefined, ...showingLatest(state) }),
+  ended: ({ checkpoints }, { ending }, state) => ({
     lease: undefined,
+    ...showingLatest(state),
     ...(EXIT_CODES[ending.outcome] === 0 && { finishedAt: checkpoints.length }),
   }),
 
@@ -56,8 +63,9 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
     unsaved: undefined,
     // Work that was not saved yet is newer than the turn that would come back.
     unprotected: undefined,
-    // However the rebased work ranks, the run must not roll back to a base without it.
-    ...(checkpoint.by === 'rebase' && { best: work.checkpoints.length }),
+    submitted: undefined,
+    // However this work ranks, the run must not roll back to a base without it.
+    ...(isWorkToKeep(checkpoint, state) && { best: work.checkpoints.length }),
     // Passed features are the best work from here on, even if the run ends before its own checks have run on them.
     ...(checkpoint.by === 'features' && {
       best: work.checkpoints.length,
@@ -121,11 +129,23 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
 /** The index of the best checkpoint, once the latest one has this ranking. */
 function bestAfter({ checkpoints, best }: WorkState, ranking: Ranking): number {
   const head = checkpoints.length - 1;
-  if (ranking.refusal && best === head) {
-    const earlier = checkpoints.findLastIndex(({ judgement }) => becomesBest(judgement));
-    return Math.max(0, earlier);
-  }
+  if (ranking.refusal && best === head) return lastBest(checkpoints);
   return becomesBest(ranking) ? head : best;
+}
+
+function lastBest(checkpoints: readonly Checkpoint[]): number {
+  const index = checkpoints.findLastIndex(({ judgement }) => becomesBest(judgement));
+  return Math.max(0, index);
+}
+
+/** Rebased work, or the change that a run was given, with or without its edits to protected files. */
+function isWorkToKeep({ by, cause }: Checkpoint, state: RunState): boolean {
+  return by === 'rebase' || by === 'outside' || (cause === 'restore' && headOf(state).by === 'outside');
+}
+
+/** A run that only judges has no choice among its checkpoints. Its result is about the latest, however that ranks. */
+function showingLatest({ spec, work }: RunState): Partial<WorkState> {
+  return onlyJudges(spec) ? { best: work.checkpoints.length - 1 } : {};
 }
 
 /** A worktree that was made before the plan's start-up script could run must be made again. */
