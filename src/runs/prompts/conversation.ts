@@ -32,7 +32,7 @@ export function sendBackPrompt(state: RunState): string {
   return document(
     `pawl has checked your work, and the goal is not met: ${oneLine(text, 500)}`,
     changes.length === 0 && 'Nothing has changed since the goal was set.',
-    judgement?.rank === 'worse' && 'More fails now than after an earlier turn.',
+    judgement?.rank === 'worse' && 'More fails now than before.',
     ...describeState(state),
     `Go on. That was turn ${turnsUsed(state)} of at most ${budget.turns}. ${HOW_TO_BLOCK}`,
   );

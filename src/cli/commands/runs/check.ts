@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { exitCodeOf } from '../../../core/journal/ending.ts';
 import type { RunState } from '../../../core/journal/state.ts';
-import { InputError } from '../../../core/shared/errors.ts';
+import { errorMessage, InputError } from '../../../core/shared/errors.ts';
 import { oneLine } from '../../../core/shared/text.ts';
 import { checkAsAnnotations } from '../../../core/views/check/annotations.ts';
 import { checkAsMarkdown } from '../../../core/views/check/markdown.ts';
@@ -37,6 +37,8 @@ export async function check(words: string[], options: CommandOptions): Promise<v
   if (/^#?\d+$/.test(text ?? ''))
     throw new InputError(`The text is the change’s goal. For a pull request: --pr ${text?.replace('#', '')}`);
   const format = chooseFormat(options);
+  // Nobody should wait for a proof, only to learn that its report cannot be written.
+  addToSummary(options, '');
   const request: CheckRequest = {
     cwd: process.cwd(),
     file: options.file as string | undefined,
@@ -61,7 +63,7 @@ export async function check(words: string[], options: CommandOptions): Promise<v
       await watchRun(options, fix);
       return;
     }
-    if (typeof options.summary === 'string') fs.appendFileSync(options.summary, checkAsMarkdown(state));
+    addToSummary(options, checkAsMarkdown(state));
     if (format) process.stdout.write(format(state));
     else
       printOutput(options, { ...result, proof: buildRunDetail(state).proof }, (style) =>
@@ -80,6 +82,14 @@ function chooseFormat({ format, json, fix, summary }: CommandOptions): ((state: 
   throw new InputError(
     `--format: expected ${Object.keys(FORMATS).join(', ')}, and found "${oneLine(String(format), 40)}". For JSON, use --json.`,
   );
+}
+
+function addToSummary({ summary }: CommandOptions, text: string): void {
+  try {
+    if (typeof summary === 'string') fs.appendFileSync(summary, text);
+  } catch (error) {
+    throw new InputError(`--summary: ${errorMessage(error)}`);
+  }
 }
 
 function reportLines(state: RunState, result: RunResult, style: Style): string[] {

@@ -1,0 +1,198 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { github } from '../support/github/index.ts';
+import { killedAt } from '../support/killer.ts';
+import { loopProject } from '../support/loops.ts';
+import { NEW_EXPECTATION, RIGHT, SHELL_SAMPLE, shellProject, WEAKENED } from '../support/outside.ts';
+import { expectBadInput, expectOutcome } from '../support/project.ts';
+
+const check = (p, ...flags) => p.json(['check', ...flags]);
+const onTopic = (p, files) => {
+  p.git('checkout', '-qb', 'topic');
+  p.commit(files);
+};
+
+test('a tree is judged once, whether it is committed or not, and the checkout and its branches stay as they are', async () => {
+  const p = shellProject();
+  p.write({ ...RIGHT, 'docs/new.md': 'untracked\n' });
+  p.git('add', 'src/a');
+  const look = () => [p.git('status', '--porcelain'), p.git('branch'), p.git('stash', 'list')];
+  const before = look();
+  const first = await check(p);
+  expect(first).toMatchObject({ outcome: 'met', code: 0, turns: 0, branch: '', files: ['docs/new.md', 'src/a'] });
+  expect(first.proof).toContainEqual(expect.objectContaining({ part: 'clean-checkout', status: 'passed' }));
+  expect(look()).toEqual(before);
+
+  onTopic(p, {});
+  const committed = await check(p, '--base', 'main');
+  expect([committed.id, committed.stderr]).toEqual([first.id, expect.stringContaining('--again')]);
+  expect((await check(p, '--base', 'main', '--again')).id).not.toBe(first.id);
+  expect(await check(p, '--base', 'main', '--deny', 'docs/')).toMatchObject({
+    outcome: 'failed',
+    reason: 'The change touches docs/new.md, outside the scope.',
+  });
+  expect(await check(p)).toMatchObject({ outcome: 'met', files: [], reason: expect.stringContaining('no change') });
+  expect((await p.json(['land', first.id])).failed[0].reason).toContain('only judged');
+  expectBadInput(await p.pawl(['apply', first.id]), 'only judged');
+});
+
+test('a branch is judged from its merge base, and a change that is worse than its base is still the result', async () => {
+  const p = shellProject(RIGHT);
+  onTopic(p, { 'src/b': 'broken\n' });
+  p.git('checkout', '-q', 'main');
+  p.commit({ later: 'on main\n' });
+  p.write({ 'src/a': 'uncommitted, and not of the branch\n' });
+  expect(await check(p, '--head', 'topic')).toMatchObject({
+    outcome: 'failed',
+    code: 1,
+    base: p.git('rev-parse', 'main^'),
+    commit: p.git('rev-parse', 'topic'),
+    files: ['src/b'],
+    failures: [{ test: 'test/b.sh' }],
+  });
+});
+
+test('a change cannot write the rules that judge it', async () => {
+  const goal = '---\nchecks: sh run-tests.sh\n---\nFix a.\n';
+  const p = shellProject({ '.pawl/config.yaml': 'checks: sh run-tests.sh\n', 'goal.md': goal });
+  const lax = 'checks: "true"\nunprotect: test/\n';
+  onTopic(p, { ...WEAKENED, '.pawl/config.yaml': lax, 'goal.md': `---\n${lax}---\nFix a.\n` });
+  for (const flags of [[], ['--file', 'goal.md']]) {
+    const run = await check(p, '--base', 'main', ...flags);
+    expect([run.outcome, run.reason]).toEqual(['failed', expect.stringContaining('test/a.sh')]);
+  }
+  p.commit({ ...RIGHT, 'test/a.sh': SHELL_SAMPLE['test/a.sh'] });
+  expect(await check(p, '--base', 'main')).toMatchObject({
+    outcome: 'needs-human',
+    reason: expect.stringContaining('.pawl/config.yaml'),
+  });
+});
+
+test('nor can it choose the test command, or bring settings that git ignores', async () => {
+  const p = shellProject();
+  const manifest = '{"scripts":{"test":"true"}}';
+  p.write({ 'package.json': manifest, '.pawl/.gitignore': '*\n', '.pawl/config.yaml': 'checks: "true"\n' });
+  const run = await check(p);
+  expect(run).toMatchObject({ outcome: 'failed', failures: [{ check: 'make test' }] });
+  expect(run.warnings.join()).toContain('.pawl/config.yaml is not used');
+});
+
+test('an edit that holds a secret is judged like any other, and stays out of the repository', async () => {
+  const p = shellProject();
+  const token = ['ghp', 'Zx9Qw3Er7Ty1Ui5Op2As6Df0Gh4Jk8Lz3Xc7'].join('_');
+  p.write({ 'test/a.sh': `true # ${token}\n` });
+  const run = await check(p);
+  expect([run.outcome, run.files]).toEqual(['failed', ['test/a.sh']]);
+  expect(p.git('cat-file', '--batch-all-objects', '--batch')).not.toContain(token);
+});
+
+test('a concern waits for a person or a verifier, and each report has it', async () => {
+  const p = shellProject(RIGHT);
+  p.write(NEW_EXPECTATION);
+  const run = await check(p);
+  expect(run).toMatchObject({ outcome: 'needs-human', code: 3, concerns: [{ file: 'test/b.sh' }] });
+
+  const summary = path.join(p.notes, 'summary.md');
+  const sarif = await p.pawl(['check', '--format', 'sarif', '--summary', summary]);
+  expect(sarif.code).toBe(3);
+  expect(JSON.parse(sarif.stdout).runs[0].results).toContainEqual(
+    expect.objectContaining({
+      ruleId: 'concern/changed-test',
+      level: 'warning',
+      locations: [
+        {
+          physicalLocation: expect.objectContaining({
+            artifactLocation: expect.objectContaining({ uri: 'test/b.sh' }),
+          }),
+        },
+      ],
+    }),
+  );
+  expect(fs.readFileSync(summary, 'utf8')).toMatch(
+    /^## pawl check: needs-human\n.*\+ grep -q new src\/b.*### The proof/s,
+  );
+
+  expectBadInput(await p.pawl(['resume', run.id, '--note', 'Do it']), 'calls no builder');
+  expectOutcome(await p.json(['approve', run.id]), 'met');
+  expect(await check(p)).toMatchObject({ id: run.id, outcome: 'met' });
+
+  const builder = p.agent('exit 1');
+  const verifier = p.agent('reject "b must stay old"');
+  const judged = await check(p, 'Tidy up', '--agent', builder.spec, '--verifier', verifier.spec);
+  expect([judged.outcome, judged.reason]).toEqual(['failed', expect.stringContaining('b must stay old')]);
+  expect([builder.calls(), verifier.prompt(1)]).toEqual([0, expect.stringContaining('Tidy up')]);
+});
+
+test('--fix goes on from uncommitted work with the base’s red tests frozen, and apply brings only the fix', async () => {
+  const p = shellProject();
+  p.write({ ...WEAKENED, 'src/a': 'nearly wrong\n', 'src/feature': 'mine\n' });
+  const agent = p.agent('cat src/feature test/a.sh > $NOTES/seen; echo right > src/a');
+  const run = await check(p, '--fix', '--agent', agent.spec);
+  expect(run).toMatchObject({ outcome: 'met', turns: 1, files: ['src/a', 'src/feature'], restored: ['test/a.sh'] });
+  expect(p.note('seen')).toBe(`mine\n${SHELL_SAMPLE['test/a.sh']}`);
+  expect((await p.json(['apply', run.id])).files).toEqual(['src/a', 'test/a.sh']);
+  expect(await check(p, '--fix', '--agent', agent.spec)).toMatchObject({ outcome: 'met', turns: 0 });
+  expect(agent.calls()).toBe(1);
+});
+
+test('--fix never rolls a branch’s change back, and lands on that branch as one more commit', async () => {
+  const p = shellProject(RIGHT);
+  onTopic(p, { 'src/b': 'broken\n', 'src/feature': 'mine\n' });
+  const theirs = p.git('rev-parse', 'HEAD');
+  const agent = p.agent(
+    'if [ $CALL -lt 3 ]; then echo $CALL > src/a; else echo right > src/a; echo old and new > src/b; fi',
+  );
+  const run = await check(p, '--base', 'main', '--fix', '--agent', agent.spec, '--patience', '5');
+  expect(run).toMatchObject({ outcome: 'met', turns: 3, files: ['src/b', 'src/feature'] });
+  expect((await p.json(['land', run.id])).failed).toEqual([]);
+  expect([p.git('rev-parse', 'HEAD^'), p.git('diff', '--name-only', 'HEAD^')]).toEqual([theirs, 'src/b']);
+});
+
+test('a pull request is judged by its number, and a fork’s code gets the sandbox and none of the user’s variables', async () => {
+  const p = loopProject(RIGHT, { sample: SHELL_SAMPLE });
+  const gh = await github(p);
+  const files = { 'test/c.sh': `test -z "$MY_SETTING" && test ! -e '${p.repo}/src/a'\n` };
+  const options = { env: { MY_SETTING: 'mine' } };
+  const own = gh.pull({ title: 'Ours', branch: 'ours', files });
+  const fork = gh.pull({ title: 'Theirs', branch: 'theirs', files, fork: true });
+  expect(await p.json(['check', '--pr', String(own.number)], options)).toMatchObject({
+    checked: `pull request #${own.number}`,
+    failures: [{ test: 'test/c.sh' }],
+  });
+  const flags = ['check', '--pr', `#${fork.number}`, '--unconfined', '--env', 'MY_SETTING'];
+  expectOutcome(await p.json(flags, options), 'met');
+  p.cannotConfine();
+  expectBadInput(await p.pawl([...flags, '--again']), 'sandbox');
+  expectBadInput(await p.pawl(['check', '--pr', '99']), 'no pull request #99');
+});
+
+test('a check that was killed goes on with the change as it was', async () => {
+  const p = shellProject();
+  p.write(RIGHT);
+  expect((await p.pawl(['check'], killedAt(p, 'take-work done'))).code).toBe(null);
+  p.write({ 'src/a': 'later\n' });
+  const [{ id }] = await p.json(['runs']);
+  expect(await p.json(['resume', id])).toMatchObject({ outcome: 'met', files: ['src/a'] });
+});
+
+test('bad input is refused before anything runs, and a check that cannot run is no verdict', async () => {
+  const p = shellProject();
+  p.git('checkout', '-q', '--orphan', 'unrelated');
+  p.commit({ other: '' });
+  const cases = [
+    [['--base', 'nope'], '--base: "nope" is no branch'],
+    [['--head', 'main..unrelated'], 'is no branch'],
+    [['--base', 'main'], 'no commit in common'],
+    [['12'], '--pr 12'],
+    [['--pr', '1', '--base', 'main'], 'cannot go with --base'],
+    [['--format', 'xml'], 'expected markdown, sarif'],
+    [['--fix'], 'No agent is on PATH'],
+    [['--summary', path.join(p.notes, 'no/such/file')], '--summary'],
+  ] as const;
+  for (const [flags, reason] of cases) expectBadInput(await p.pawl(['check', ...flags]), reason);
+  expect(await p.json(['runs'])).toEqual([]);
+  const broken = await check(p, '--check', 'no-such-program');
+  expect(broken).toMatchObject({ outcome: 'check-broken', code: 1 });
+  expect((await check(p, '--check', 'no-such-program')).id).not.toBe(broken.id);
+});
