@@ -10,6 +10,7 @@ import { fleetScale } from './fleet/scale.ts';
 import { fleetTurn } from './fleet/turn.ts';
 import { help } from './help.ts';
 import { history } from './history/index.ts';
+import { idleHook } from './idle-hook.ts';
 import { insights } from './insights.ts';
 import { landing } from './landing/index.ts';
 import { largeRepository } from './large-repository.ts';
@@ -30,6 +31,7 @@ const BENCHMARKS = new Map<string, () => Promise<Figure[]>>([
   ['long-plan', longPlan],
   ['large-repository', largeRepository],
   ['help', help],
+  ['idle-hook', idleHook],
   ['memory', memory],
   ['simulation', simulation],
   ['noise', noise],

@@ -9,6 +9,7 @@ import { putPawlOnPath } from '../support/outside.ts';
 import { fixed, project, ROOT, SAMPLE } from '../support/project.ts';
 import { CLIS, type Cli, scriptedClis } from './support/cli.ts';
 import type { Script } from './support/model.ts';
+import type { Step } from './support/moves.ts';
 
 const COMMAND = { claude: '/pawl:goal', codex: '$pawl:goal' };
 const DONE = { text: 'Done.' };
@@ -94,7 +95,7 @@ describe.each(CLIS)('the plugin in %s', (cli) => {
 
   test('with no goal the agent stops at once, is offered the skill, and can start a background run', async () => {
     const server = cli === 'claude' ? 'plugin_pawl_pawl' : 'pawl';
-    let start;
+    let start: Step = DONE;
     const { p, model, type } = await withPlugin(cli, () => (model.requests.length === 1 ? start : DONE));
     const input = { goal: 'Fix mul', cwd: p.repo, agent: p.agent('fix mul').spec };
     start = { mcp: { server, tool: 'start_goal', input } };

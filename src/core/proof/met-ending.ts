@@ -46,6 +46,8 @@ function describeEvidence(state: RunState): string {
   const supports = supportsOf(state, head);
   const approved = approvers.length > 0 ? `, and ${formatList(approvers)} approved` : '';
   if (supports.length > 0) return `${supports.join(', ')}${approved}.`;
+  if (approvers.length === 0 && state.spec.outside?.kind === 'check')
+    return `The change passes the proof, but no test shows what it adds: ${whyNoSupport(state, head)}.`;
   const grounds =
     approvers.length > 0
       ? `Only the word of ${formatList(approvers)} supports this`

@@ -74,6 +74,6 @@ function secretNote({ path, line }: SecretFinding): CheckNote {
 }
 
 function faultNote({ file, line, before, after }: PlantedFault): CheckNote {
-  const text = `No test failed when pawl changed ${before} to ${after}.`;
+  const text = `No test failed with this edit:\n- ${before}\n+ ${after}`;
   return { rule: 'unnoticed-fault', level: 'note', title: 'No test notices a fault here', text, file, line };
 }
