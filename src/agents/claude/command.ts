@@ -27,6 +27,8 @@ const PARENT_VARIABLES = [
 
 export const CLAUDE_ENV: Env = {
   ...Object.fromEntries(PARENT_VARIABLES.map((name) => [name, undefined])),
+  // This variable turns on bare mode, which ignores a plan's login. A Claude Code in bare mode hands it to its commands.
+  CLAUDE_CODE_SIMPLE: undefined,
   // A background command keeps the CLI alive after its result.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   // All worktrees of a repository share one memory folder, so the verifier would read the builder's notes.

@@ -6,6 +6,10 @@ import type { ClaudeResult, ClaudeRetry } from './protocol.ts';
 /** pawl lets the CLI wait this long by itself, because ending the CLI loses a context that has been paid for. */
 const LONGEST_WAIT_MS = 60_000;
 const LOGIN_HINT = 'Check the key, or run `claude auth login`.';
+/** Anthropic has announced that bare mode will become the default for `--print`. */
+const BARE_HINT =
+  'If `claude auth status` shows your plan, Claude Code ran in bare mode, which ignores that login. ' +
+  'Remove CLAUDE_CODE_SIMPLE from its settings, go back to an earlier version, or set ANTHROPIC_API_KEY.';
 
 export interface ErrorTracker {
   /** A request of the main agent has ended. `cause` is the CLI's name for the error, or undefined after a success. */
@@ -52,6 +56,7 @@ export function errorTracker(): ErrorTracker {
     failed(result: ClaudeResult): AgentError {
       const message = oneLine(result.result || result.errors.join(' ') || result.subtype, 500);
       const kind = errorKind(cause, result.api_error_status);
+      if (kind === 'auth' && message.startsWith('Not logged in')) return { kind, message: `${message}. ${BARE_HINT}` };
       return kind === 'rate-limit' ? limit(message) : { kind, message };
     },
   };

@@ -34,6 +34,8 @@ interface Options {
   codexTables?: string;
   /** More flags for a bubblewrap around the CLI. */
   confine?: string[];
+  /** Changes the command that the adapter has chosen. */
+  alter?: (command: string[]) => string[];
   /** The name of the fixture that is recorded from this call. */
   fixture?: string;
 }
@@ -84,7 +86,7 @@ export async function callAdapter(spec: string, script: Script, options: Options
     scope.close();
   });
   const exit = await scope.run({
-    command: conversation.command,
+    command: options.alter?.([conversation.command].flat()) ?? conversation.command,
     cwd: request.cwd,
     env: { ...env, ...conversation.env },
     inputFile: conversation.inputFile ?? inputFile,
@@ -99,7 +101,17 @@ export async function callAdapter(spec: string, script: Script, options: Options
   if (!ending.signal.aborted) take(conversation.exited?.(exit.code));
   take(conversation.poll?.());
   if (options.fixture) record(`${name}-${options.fixture}`, stdout, place.root, clis.env.HOME);
-  return { ...clis, ...place, ...summarize(events), exit, stderr, adapter, command: conversation.command };
+  return {
+    ...clis,
+    ...place,
+    ...summarize(events),
+    exit,
+    stderr,
+    adapter,
+    command: conversation.command,
+    trail: conversation.trail,
+    stdout,
+  };
 }
 
 function bubblewrap({ worktree }: { worktree: string }, state: string[], more: string[]) {
