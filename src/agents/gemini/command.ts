@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { isEditingRole } from '../../core/journal/agent.ts';
 import type { Env } from '../../process/which.ts';
 import type { CallRequest, Conversation } from '../adapter.ts';
-import { promptWithSchema } from '../shared/answer.ts';
+import { promptAsTask } from '../shared/answer.ts';
 import { writePrivate } from '../shared/scratch.ts';
 
 export const GEMINI_ENV: Env = {
@@ -41,7 +41,7 @@ function writeSession(request: CallRequest): string {
   const imageParts = (request.images ?? []).map((file) => ({
     inlineData: { mimeType: 'image/png', data: fs.readFileSync(file, 'base64') },
   }));
-  const content = [{ text: `Task:\n\n${promptWithSchema(request)}` }, ...imageParts];
+  const content = [{ text: promptAsTask(request) }, ...imageParts];
   const session = { sessionId: 'pawl', projectHash: 'pawl', messages: [{ id: 'task', type: 'user', content }] };
   return writePrivate(request.scratch, 'session.json', session);
 }

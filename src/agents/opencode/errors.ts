@@ -1,16 +1,13 @@
 import type { AgentError } from '../../core/journal/agent.ts';
 import { oneLine } from '../../core/shared/text.ts';
+import { requestErrorKind } from '../shared/request-errors.ts';
 import type { OpencodeError } from './protocol.ts';
 
-/** Anthropic reports missing credit with HTTP 400, and OpenAI with 429, so the status alone does not tell. */
-const NO_CREDIT = /credit balance is too low|"insufficient_quota"/;
-
 export function toAgentError({ name, data }: OpencodeError): AgentError {
-  const { statusCode = 0, responseHeaders = {}, responseBody = '' } = data;
+  const { statusCode, responseHeaders = {}, responseBody = '' } = data;
   const message = oneLine(data.message ?? name, 500);
-  const refused = name === 'ProviderAuthError' || [401, 402, 403].includes(statusCode);
-  if (refused || NO_CREDIT.test(responseBody)) return { kind: 'auth', message };
-  if (statusCode !== 429) return { kind: 'other', message };
+  const kind = name === 'ProviderAuthError' ? 'auth' : requestErrorKind(statusCode, responseBody);
+  if (kind !== 'rate-limit') return { kind, message };
   const retryAfterMs = delayIn(responseHeaders['retry-after'] ?? '');
   return retryAfterMs > 0 ? { kind: 'rate-limit', message, retryAfterMs } : { kind: 'rate-limit', message };
 }

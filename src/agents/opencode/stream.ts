@@ -2,7 +2,7 @@ import path from 'node:path';
 import { oneLine } from '../../core/shared/text.ts';
 import type { AgentEvent, Conversation, ReadContext } from '../adapter.ts';
 import { finalAnswer } from '../shared/answer.ts';
-import { type PriceLookup, spendReporter, tokensSpent } from '../shared/prices.ts';
+import { ownPriceReporter, type PriceLookup } from '../shared/prices.ts';
 import { toAgentError } from './errors.ts';
 import { logReader } from './log.ts';
 import { line, type OpencodeLine, type OpencodeStep, type OpencodeTool, toTokenUse } from './protocol.ts';
@@ -14,16 +14,12 @@ type Reader = Required<Pick<Conversation, 'read' | 'readError' | 'poll' | 'exite
 /** Reads one call of opencode: its stdout, its log and its exit. */
 export function streamReader(request: ReadContext, priceOf: PriceLookup): Reader {
   const log = logReader();
-  const report = spendReporter(priceOf);
+  const report = ownPriceReporter(priceOf);
   /** The text of the latest step, and the reason why the step ended. */
   let last: { words: string; reason?: string } = { words: '' };
 
-  const spendEvents = ({ tokens, cost }: OpencodeStep): AgentEvent[] => {
-    const use = toTokenUse(tokens);
-    const model = log.model() ?? request.argument;
-    // opencode knows each provider's prices. It reports 0 for a subscription, and for a model that it does not know.
-    return cost ? [{ type: 'spend', spend: { ...tokensSpent(use), costUsd: cost }, model }] : report(model, use);
-  };
+  const spendEvents = ({ tokens, cost }: OpencodeStep): AgentEvent[] =>
+    report(log.model() ?? request.argument, toTokenUse(tokens), cost);
 
   const toEvents = (known: OpencodeLine): AgentEvent[] => {
     switch (known.type) {

@@ -13,6 +13,11 @@ export function promptWithSchema({ prompt, answerSchema }: Pick<CallRequest, 'pr
   return `${prompt.trimEnd()}\n\nYour answer must fit this JSON Schema: ${JSON.stringify(answerSchema)}\n`;
 }
 
+/** The same under a heading, for a CLI that would take a prompt that starts with `/` for one of its own commands. */
+export function promptAsTask(request: Pick<CallRequest, 'prompt' | 'answerSchema'>): string {
+  return `Task:\n\n${promptWithSchema(request)}`;
+}
+
 /** Reads the answer in the final message: JSON for a role with a schema, and otherwise a builder's marked lines. */
 export function finalAnswer({ answerSchema }: Pick<CallRequest, 'answerSchema'>, finalMessage: string): AgentEvent[] {
   return answerSchema ? jsonAnswer(finalMessage) : turnAnswer(finalMessage);

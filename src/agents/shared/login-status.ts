@@ -13,6 +13,9 @@ export type Payer = Pick<Account, 'id' | 'payer' | 'paidBy'>;
 export const UNRESTRICTED_SHELL =
   'its editing tools stay in the worktree, but its shell can read, write and reach whatever you can';
 
+/** The `reach` of an account whose CLI limits none of its tools. */
+export const UNRESTRICTED_TOOLS = 'its editing tools and its shell can read, write and reach whatever you can';
+
 /** The API keys that an agent with no fixed vendor may sign in with. */
 export const PROVIDER_KEYS = /^(ANTHROPIC|OPENAI|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY$/;
 

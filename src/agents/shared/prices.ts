@@ -100,6 +100,18 @@ export function spendReporter(priceOf: PriceLookup): (model: string | undefined,
   };
 }
 
+/**
+ * The same for a CLI that knows its providers' prices. Such a CLI reports 0 for a model that it does not know, and may
+ * do so for a subscription. The price table is then used.
+ */
+export function ownPriceReporter(
+  priceOf: PriceLookup,
+): (model: string | undefined, use: TokenUse, costUsd: number) => AgentEvent[] {
+  const report = spendReporter(priceOf);
+  return (model: string | undefined, use: TokenUse, costUsd: number): AgentEvent[] =>
+    costUsd ? [{ type: 'spend', spend: { ...tokensSpent(use), costUsd }, model }] : report(model, use);
+}
+
 /** Returns a function that turns a text into a warning event, but only once for each text. */
 export function warnOnce(): (text: string) => AgentEvent[] {
   const given = new Set<string>();
