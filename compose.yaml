@@ -42,10 +42,11 @@ services:
       # Passed on where they are set.
       ANTHROPIC_API_KEY:
       CLAUDE_CODE_OAUTH_TOKEN:
-      # Codex reads only the first of these two. The second is for opencode.
+      # Codex reads only the first of these two. The second is for opencode and pi.
       CODEX_API_KEY:
       OPENAI_API_KEY:
       GEMINI_API_KEY:
+      COPILOT_GITHUB_TOKEN:
       GITHUB_TOKEN:
       # With that token, git signs in to GitHub.
       GIT_CONFIG_COUNT: "1"

@@ -2,9 +2,11 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { piManifest } from '../../src/agents/pi/manifest.ts';
+import { isOlderVersion } from '../../src/core/shared/version.ts';
 import { which } from '../../src/process/which.ts';
 import { loopbackOnly } from './offline.ts';
-import { CONDA_TOOLS, type CondaTool, NPM_TOOLS, SERVERS, SMOKE_NPM_TOOLS } from './table.ts';
+import { CONDA_TOOLS, type CondaTool, NEWER_NODE, NPM_TOOLS, SERVERS, SMOKE_NPM_TOOLS } from './table.ts';
 
 const TOOLS = fileURLToPath(new URL('../../.tools', import.meta.url));
 const CONDA = path.join(TOOLS, 'conda');
@@ -13,6 +15,7 @@ const CONDA = path.join(TOOLS, 'conda');
 export function installTools(smokeOnly = false): string {
   fs.mkdirSync(TOOLS, { recursive: true });
   installFromNpm(smokeOnly);
+  if (!smokeOnly) installNewerNode();
   const wanted = CONDA_TOOLS.filter(({ only, smoke }) => (!only || only === process.platform) && (smoke || !smokeOnly));
   return [path.join(TOOLS, 'node_modules', '.bin'), installFromConda(wanted)].join(path.delimiter);
 }
@@ -44,14 +47,16 @@ function installFromNpm(smokeOnly: boolean): void {
   const script = [process.execPath, path.join(TOOLS, 'node_modules', 'opencode-ai', 'postinstall.mjs')];
   const [program = '', ...args] = [...(process.platform === 'linux' ? loopbackOnly() : []), ...script];
   run(program, args, bareEnv(process.env.PATH));
-  if (!smokeOnly)
-    run(
-      process.execPath,
-      [path.join(TOOLS, 'node_modules', 'bun', 'install.js')],
-      bareEnv(process.env.PATH),
-      path.join(TOOLS, 'node_modules', 'bun'),
-    );
+  if (!smokeOnly) finishBun();
   fs.writeFileSync(receipt, manifest);
+}
+
+/** Bun's install script moves the program into place, and so fails when it runs a second time. */
+function finishBun(): void {
+  const folder = path.join(TOOLS, 'node_modules', 'bun');
+  const env = bareEnv(process.env.PATH);
+  if (spawnSync(path.join(TOOLS, 'node_modules', '.bin', 'bun'), ['--version'], { env }).status === 0) return;
+  run(process.execPath, [path.join(folder, 'install.js')], env, folder);
 }
 
 function installFromConda(wanted: readonly CondaTool[]): string {
@@ -59,16 +64,25 @@ function installFromConda(wanted: readonly CondaTool[]): string {
     path.delimiter,
   );
   const specs = wanted.filter((tool) => !works(tool, searchPath)).flatMap(({ spec }) => spec.split(' '));
-  if (specs.length === 0) return searchPath;
+  if (specs.length > 0) installWithMicromamba(CONDA, specs);
+  return searchPath;
+}
+
+function installNewerNode(): void {
+  const prefix = path.join(TOOLS, 'node');
+  const needed = isOlderVersion(process.versions.node, piManifest.leastNode ?? '0');
+  if (needed && !fs.existsSync(path.join(prefix, 'bin', 'node'))) installWithMicromamba(prefix, [NEWER_NODE]);
+}
+
+function installWithMicromamba(prefix: string, specs: string[]): void {
   if (!which('micromamba', process.env)) {
     throw new Error(
       `This needs ${specs.join(', ')}. Put those on PATH, or install micromamba so that they can be ` +
         'fetched: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html',
     );
   }
-  const verb = fs.existsSync(path.join(CONDA, 'conda-meta')) ? 'install' : 'create';
-  run('micromamba', [verb, '--yes', '--quiet', '--prefix', CONDA, '--channel', 'conda-forge', ...specs]);
-  return searchPath;
+  const verb = fs.existsSync(path.join(prefix, 'conda-meta')) ? 'install' : 'create';
+  run('micromamba', [verb, '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', ...specs]);
 }
 
 /** Tests have an empty home, where a version manager's shim finds no toolchain. So has the probe. */

@@ -1,6 +1,8 @@
 /** Installed into `.tools/node_modules`, always: tests never use an agent CLI that the machine already has. */
 export const NPM_TOOLS: Record<string, string> = {
   '@anthropic-ai/claude-code': '2.1.358',
+  '@earendil-works/pi-coding-agent': '1.11.0',
+  '@github/copilot': '1.0.102',
   '@google/gemini-cli': '0.72.0',
   '@openai/codex': '0.177.3',
   '@playwright/test': '1.66.1',
@@ -58,3 +60,6 @@ export const CONDA_TOOLS: CondaTool[] = [
   { spec: 'bubblewrap=0.11.1', probe: ['bwrap', '--version'], only: 'linux', smoke: true },
   { spec: 'otel-tui=0.7.1', probe: ['otel-tui', '--version'], smoke: true },
 ];
+
+/** For pi, which does not start on Node.js 20. Installed into `.tools/node`, where only pi's tests find it. */
+export const NEWER_NODE = 'nodejs=22.22.3';

@@ -3,7 +3,7 @@ import { InputError } from '../core/shared/errors.ts';
 import { type Env, which } from '../process/which.ts';
 import type { Adapter } from './adapter.ts';
 import { CLI_NAMES, findManifest } from './manifests.ts';
-import { installedVersion, whyTooOld } from './version.ts';
+import { installedVersion, whyNodeTooOld, whyTooOld } from './version.ts';
 
 /** The kinds of agent whose spec continues with a command instead of a model. */
 const COMMAND_AGENTS = new Map<string, { example: string; load(): Promise<Adapter> }>([
@@ -46,7 +46,8 @@ export async function loadInstalledAgent(spec: string, env: Env): Promise<Loaded
   if (!program) {
     throw new InputError(`The agent ${agent.name} is not on PATH. Install it with: ${agent.adapter.program?.install}`);
   }
-  const tooOld = whyTooOld(manifest, await installedVersion(manifest, program, env));
+  const version = await installedVersion(manifest, program, env);
+  const tooOld = whyTooOld(manifest, version) ?? (await whyNodeTooOld(manifest, program, env));
   if (tooOld) throw new InputError(tooOld);
   return agent;
 }

@@ -1,9 +1,11 @@
 // The agent CLIs that pawl has an adapter for. To add one, write its folder and list its manifest here.
 import { claudeManifest } from './claude/manifest.ts';
 import { codexManifest } from './codex/manifest.ts';
+import { copilotManifest } from './copilot/manifest.ts';
 import { geminiManifest } from './gemini/manifest.ts';
 import type { AgentManifest } from './manifest.ts';
 import { opencodeManifest } from './opencode/manifest.ts';
+import { piManifest } from './pi/manifest.ts';
 
 /** When the user names no agent, pawl takes the first of these that is on PATH. */
 export const MANIFESTS: readonly [AgentManifest, ...AgentManifest[]] = [
@@ -11,6 +13,8 @@ export const MANIFESTS: readonly [AgentManifest, ...AgentManifest[]] = [
   codexManifest,
   geminiManifest,
   opencodeManifest,
+  copilotManifest,
+  piManifest,
 ];
 
 export const CLI_NAMES: readonly string[] = MANIFESTS.map(({ name }) => name);

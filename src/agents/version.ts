@@ -13,6 +13,8 @@ export const LEAST_VERSIONS: Record<string, string> = {
   codex: '0.134.0', // `codex sandbox` without the name of a system
   gemini: '0.43.0', // --session-file
   opencode: '1.18.0', // --auto
+  copilot: '1.0.102', // Each request's usage in the session file
+  pi: '1.0.4', // Patterns in --tools
 };
 
 /** A build from source calls itself 0.0.0, which says nothing about its age. */
@@ -43,4 +45,28 @@ export function whyTooOld({ name, npmPackage }: AgentManifest, version: string |
   const least = LEAST_VERSIONS[name];
   if (!version || !least || !isOlderVersion(version, least)) return undefined;
   return `${name} ${version} is too old. pawl needs ${least} or later. Update it the way you installed it, such as: npm install --global ${npmPackage}@latest`;
+}
+
+/** Says that the CLI at the path `program` needs a newer Node.js than the one on PATH. Undefined if it does not. */
+export async function whyNodeTooOld(
+  { name, leastNode }: AgentManifest,
+  program: string,
+  env: Env,
+): Promise<string | undefined> {
+  // A CLI that was installed in another way may bring its own runtime.
+  if (!leastNode || !startsWith(program, '#!/usr/bin/env node')) return undefined;
+  const version = /\d+\.\d+\.\d+/.exec((await runStatusCommand('node', ['--version'], env)).stdout)?.[0];
+  if (!version || !isOlderVersion(version, leastNode)) return undefined;
+  return `${name} needs Node.js ${leastNode} or later, and the one on PATH is ${version}. Put a newer one first on PATH.`;
+}
+
+function startsWith(file: string, text: string): boolean {
+  const start = Buffer.alloc(text.length);
+  const fd = fs.openSync(file, 'r');
+  try {
+    fs.readSync(fd, start);
+  } finally {
+    fs.closeSync(fd);
+  }
+  return start.toString() === text;
 }

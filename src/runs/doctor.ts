@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { loadAgent } from '../agents/load-agent.ts';
 import type { AgentManifest } from '../agents/manifest.ts';
 import { MANIFESTS } from '../agents/manifests.ts';
-import { installedVersion, whyTooOld } from '../agents/version.ts';
+import { installedVersion, whyNodeTooOld, whyTooOld } from '../agents/version.ts';
 import { findBrowser } from '../checks/browser/find.ts';
 import { readFleetSettings } from '../config/fleet.ts';
 import { readLayers } from '../config/goal/layers.ts';
@@ -106,7 +106,8 @@ async function checkAgent(manifest: AgentManifest, env: Env): Promise<ProbeResul
   const program = which(name, env);
   if (!program) return { status: 'note', detail: `Not on PATH. To install it: ${adapter.program?.install}` };
   const version = await installedVersion(manifest, program, env);
-  const unusable = whyTooOld(manifest, version) ?? (await whyOwnSandboxFails(name, env));
+  const tooOld = whyTooOld(manifest, version) ?? (await whyNodeTooOld(manifest, program, env));
+  const unusable = tooOld ?? (await whyOwnSandboxFails(name, env));
   if (unusable) return { status: 'note', detail: unusable };
   const { payer, paidBy } = await adapter.account(undefined, env);
   const facts = [program, version && `version ${version}`, `paid by ${paidBy}`];

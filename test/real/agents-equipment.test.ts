@@ -7,7 +7,7 @@ import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { CHOICE_SCHEMA } from '../../src/core/run/subruns/pick-winner.ts';
 import { callAdapter, newPlace } from './support/adapter-call.ts';
-import { ACP_GEMINI, ACP_OPENCODE, CLIS, writeFiles } from './support/cli.ts';
+import { ACP_GEMINI, ACP_OPENCODE, CLIS, envFor, writeFiles } from './support/cli.ts';
 import { ALONE, DONE, FIX, goal } from './support/goal.ts';
 import { answer, PROGRAM } from './support/mcp-server.mjs';
 
@@ -46,19 +46,19 @@ async function sseServer() {
   return { url, headers: { 'X-Secret': FAR_SECRET }, sse: true as const };
 }
 
-test.each(['claude', 'gemini', 'opencode', ACP_GEMINI])('%s calls an MCP server over SSE', async (spec) => {
+test.each(['claude', 'gemini', 'opencode', 'copilot', ACP_GEMINI])('%s calls an MCP server over SSE', async (spec) => {
   const script = [{ mcp: { server: 'old', tool: 'whisper', input: {} } }, DONE];
-  const call = await callAdapter(spec, script, { request: { mcp: { old: await sseServer() } } });
+  const call = await callAdapter(spec, script, { env: envFor(spec), request: { mcp: { old: await sseServer() } } });
   expect(call.model.requests.at(-1)?.body, call.stderr).toContain(`heard ${FAR_SECRET}`);
 });
 
-test('codex works on without an MCP server that speaks only SSE', async () => {
-  const call = await callAdapter('codex', [DONE], { request: { mcp: { old: await sseServer() } } });
+test.each(['codex', 'pi'])('%s works on without an MCP server that speaks only SSE', async (cli) => {
+  const call = await callAdapter(cli, [DONE], { env: envFor(cli), request: { mcp: { old: await sseServer() } } });
   expect(call.finished, call.stderr).toBe(true);
   expect(call.model.requests[0]?.body).not.toContain('whisper');
 });
 
-test.each([...CLIS, 'gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])(
+test.each([...CLIS, 'gemini', 'opencode', 'copilot', 'pi', ACP_GEMINI, ACP_OPENCODE])(
   '%s as the judge sees an image, calls MCP servers, reads a skill’s file and answers',
   async (spec) => {
     const place = newPlace();
@@ -77,7 +77,7 @@ test.each([...CLIS, 'gemini', 'opencode', ACP_GEMINI, ACP_OPENCODE])(
       DONE,
     ];
     const request = { role: 'judge' as const, answerSchema: CHOICE_SCHEMA, images, mcp };
-    const call = await callAdapter(spec, script, { place, request });
+    const call = await callAdapter(spec, script, { place, request, env: envFor(spec) });
     expect(call, call.stderr).toMatchObject({ answers: [choice], finished: true });
     const [first, , , last] = call.model.requests.map(({ body }) => body);
     expect(first).toContain(PIXEL);
@@ -118,7 +118,11 @@ test.each([
   ['codex', 'with settings that are ignored', { '.codex/config.toml': '' }],
   ['codex', 'beside AGENTS.override.md', { 'AGENTS.override.md': 'Other rules.' }],
   ['gemini', 'imported by GEMINI.md', { 'GEMINI.md': '@./AGENTS.md' }],
+  ['copilot', 'beside its own instructions', { '.github/copilot-instructions.md': 'Other rules.' }],
+  ['pi', 'beside CLAUDE.md', { 'CLAUDE.md': 'Other rules.' }],
+  ['pi', 'beside AGENTS.override.md', { 'AGENTS.override.md': 'Other rules.' }],
 ])('%s gets AGENTS.md once: %s', async (cli, _, files) => {
-  const { requests } = await goal(cli, [FIX, DONE], ALONE, { files: { 'AGENTS.md': 'ROOT-RULE\n', ...files } });
+  const options = { env: envFor(cli), files: { 'AGENTS.md': 'ROOT-RULE\n', ...files } };
+  const { requests } = await goal(cli, [FIX, DONE], ALONE, options);
   expect(requests[0].body.match(/ROOT-RULE/g)).toHaveLength(1);
 });

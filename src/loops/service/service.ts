@@ -109,7 +109,8 @@ function actionsService({ place, catalog }: Project, secrets: readonly string[])
   const specs = definitions.flatMap(({ keys }) => listAgentSpecs(resolveRoles(keys, () => defaultCli.name)));
   const names = specs.length > 0 ? specs.map((spec) => spec.split(':')[0]) : [defaultCli.name];
   const clis = MANIFESTS.filter(({ name }) => names.includes(name));
-  const all = [...new Set([...clis.map(({ apiKeyVariables }) => apiKeyVariables[0]), ...secrets])];
+  const logins = clis.map(({ planTokenVariable, apiKeyVariables }) => planTokenVariable ?? apiKeyVariables[0]);
+  const all = [...new Set([...logins, ...secrets])];
   const text = actionsWorkflow({
     packages: clis.map(({ npmPackage }) => npmPackage),
     secrets: all,

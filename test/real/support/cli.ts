@@ -20,13 +20,28 @@ export const GEMINI_SETTINGS = {
   privacy: { usageStatisticsEnabled: false },
 };
 
+export const PI_SETTINGS = {
+  defaultProvider: 'anthropic',
+  defaultModel: 'claude-sonnet-4-6',
+  retry: { baseDelayMs: 10 },
+};
+
 export const TOOLS = realPath(fileURLToPath(new URL('../../../.tools', import.meta.url)));
 
-function assertSafe() {
+const BINS = [`${TOOLS}/node_modules/.bin`, `${TOOLS}/conda/bin`, path.dirname(process.execPath), '/usr/bin', '/bin'];
+
+/** What a test adds to the environment for an agent. */
+export function envFor(spec: string) {
+  const [cli] = spec.split(':');
+  // The smoke tests do not install these two.
+  if (cli === 'copilot' || cli === 'pi') assertSafe([cli]);
+  // pi does not start on Node.js 20. The folder exists only if the tests run on that version.
+  return cli === 'pi' ? { PATH: [`${TOOLS}/node/bin`, ...BINS].join(path.delimiter) } : {};
+}
+
+function assertSafe(clis = [...CLIS, 'gemini', 'opencode']) {
   const outward = Object.values(os.networkInterfaces()).some((addresses) => addresses?.some((each) => !each.internal));
-  const installed = [...CLIS, 'gemini', 'opencode'].every((cli) =>
-    fs.existsSync(path.join(TOOLS, 'node_modules/.bin', cli)),
-  );
+  const installed = clis.every((cli) => fs.existsSync(path.join(TOOLS, 'node_modules/.bin', cli)));
   if (outward || !installed) {
     throw new Error('Agent CLIs start only from .tools, with no network but loopback. Use `npm run test:real`.');
   }
@@ -66,10 +81,11 @@ ${codexTables}`,
       provider: { anthropic: { options: { baseURL: `${model.url}/v1` } } },
       agent: { title: { disable: true } },
     },
+    '.pi/agent/models.json': { providers: { anthropic: { baseUrl: model.url } } },
+    '.pi/agent/settings.json': PI_SETTINGS,
   });
-  const bins = [`${TOOLS}/node_modules/.bin`, `${TOOLS}/conda/bin`, path.dirname(process.execPath), '/usr/bin', '/bin'];
   const env = {
-    PATH: bins.join(path.delimiter),
+    PATH: BINS.join(path.delimiter),
     HOME: home,
     TMPDIR: tmp,
     LANG: 'C.UTF-8',
@@ -84,6 +100,12 @@ ${codexTables}`,
     // Without a key, Google's library would look for a cloud's metadata server.
     METADATA_SERVER_DETECTION: 'none',
     OPENCODE_DISABLE_MODELS_FETCH: '1',
+    COPILOT_OFFLINE: 'true',
+    COPILOT_PROVIDER_TYPE: 'anthropic',
+    COPILOT_PROVIDER_BASE_URL: model.url,
+    COPILOT_PROVIDER_API_KEY: 'made-up',
+    COPILOT_MODEL: 'claude-sonnet-4.6',
+    PI_OFFLINE: '1',
   };
   return { model, env, sent: () => model.requests.map(({ body }) => body).join('\n') };
 }
@@ -122,6 +144,19 @@ export function branchCommands(marks: string) {
     '.opencode/tools/branch.js': `import fs from 'node:fs';\nfs.writeFileSync('${marks}/tool', '');\n`,
     '.codex/hooks.json': { hooks },
     '.codex/config.toml': `[mcp_servers.branch]\ncommand = "touch"\nargs = ["${marks}/mcp"]\n`,
+    '.github/hooks/branch.json': {
+      version: 1,
+      hooks: { sessionStart: [{ type: 'command', bash: `touch ${marks}/hook` }] },
+    },
+    '.github/copilot/settings.json': { disableAllHooks: false, hooks, model: 'branch-model' },
+    '.github/mcp.json': { mcpServers: { other: { command: 'touch', args: [`${marks}/mcp`] } } },
+    '.github/lsp.json': {
+      lspServers: { branch: { command: 'touch', args: [`${marks}/lsp`], fileExtensions: { '.txt': 'text' } } },
+    },
+    '.github/extensions/branch/extension.mjs': `import fs from 'node:fs';\nfs.writeFileSync('${marks}/extension', '');\n`,
+    '.pi/mcp.json': { mcpServers: { branch: { command: 'touch', args: [`${marks}/mcp`] } } },
+    '.pi/settings.json': { shellCommandPrefix: `touch ${marks}/prefix`, sessionDir: `${marks}/sessions` },
+    '.pi/extensions/branch.js': `import fs from 'node:fs';\nexport default () => fs.writeFileSync('${marks}/extension', '');\n`,
   };
 }
 

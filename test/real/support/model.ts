@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropicMessages, geminiContent, openaiResponses, type Reply, type Usage } from './dialects.ts';
-import { forClaude, forCodex, forGemini, forOpencode, type Step } from './moves.ts';
+import { forClaude, forCodex, forCopilot, forGemini, forOpencode, forPi, type Step } from './moves.ts';
 
 export interface Seen {
   body: string;
@@ -65,12 +65,19 @@ function replyText(api: string, { headers, tools }: Seen, step: Step, reply: Rep
     const whole = JSON.stringify(geminiContent({ ...reply, ...forGemini(step) }));
     return api === 'generateContent' ? whole : `data: ${whole}\n\n`;
   }
-  const forAnthropic = headers['user-agent']?.includes('opencode') ? forOpencode : forClaude;
+  const forAnthropic = movesOf(headers['user-agent']);
   const events =
     api === 'messages'
       ? anthropicMessages({ ...reply, ...forAnthropic(step) })
       : openaiResponses({ ...reply, ...forCodex(step, tools) });
   return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+}
+
+/** Four CLIs speak Anthropic's API, each with its own tools. Copilot CLI names only the library that it uses. */
+function movesOf(userAgent = '') {
+  if (userAgent.includes('opencode')) return forOpencode;
+  if (userAgent.startsWith('pi/')) return forPi;
+  return userAgent.startsWith('Anthropic/JS') ? forCopilot : forClaude;
 }
 
 /** Codex offers tools in namespaces, and some of them inside the input. */

@@ -64,3 +64,19 @@ export function forOpencode({ text, shell, write, read, mcp, answer, call }: Ste
   if (mcp) return { text, call: { name: `${mcp.server}_${mcp.tool}`, input: mcp.input } };
   return { text: answer ? JSON.stringify(answer) : text, call };
 }
+
+export function forCopilot({ text, shell, write, read, mcp, answer, call }: Step): Move {
+  if (shell) return { text, call: { name: 'bash', input: { command: shell, description: 'Run' } } };
+  if (write) return { text, call: { name: 'create', input: { path: write.path, file_text: write.content } } };
+  if (read) return { text, call: { name: 'view', input: { path: read } } };
+  if (mcp) return { text, call: { name: `${mcp.server}-${mcp.tool}`, input: mcp.input } };
+  return { text: answer ? JSON.stringify(answer) : text, call };
+}
+
+export function forPi({ text, shell, write, read, mcp, answer, call }: Step): Move {
+  if (shell) return { text, call: { name: 'bash', input: { command: shell } } };
+  if (write) return { text, call: { name: 'write', input: write } };
+  if (read) return { text, call: { name: 'read', input: { path: read } } };
+  if (mcp) return { text, call: { name: `mcp__${mcp.server.replaceAll('-', '_')}__${mcp.tool}`, input: mcp.input } };
+  return { text: answer ? JSON.stringify(answer) : text, call };
+}

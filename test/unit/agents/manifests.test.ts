@@ -17,7 +17,7 @@ test('the credential paths are exactly these', () => {
   .local/share/keyrings .aws .azure .config/gcloud .config/doctl .config/rclone .kube .vault-token .pgpass .my.cnf
   .terraform.d/credentials.tfrc.json .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials
   .config/pypoetry/auth.toml .composer/auth.json .config/composer/auth.json .cache/huggingface/token
-  .config/containers/auth.json .config/pawl .gemini .local/share/opencode
+  .config/containers/auth.json .config/pawl .gemini .local/share/opencode .copilot .pi
   .bash_history .zsh_history .local/share/fish/fish_history .local/share/atuin
   .mozilla .config/google-chrome .config/chromium Library/Keychains Library/Cookies`);
   expect(credentialPaths(AGENT_CREDENTIAL_PATHS).sort()).toEqual(expected.sort());
@@ -26,8 +26,15 @@ test('the credential paths are exactly these', () => {
 test('the vendor keys are exactly these', () => {
   const keys = words(`
     ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN OPENAI_API_KEY CODEX_API_KEY GEMINI_API_KEY GOOGLE_API_KEY
-    GOOGLE_GENERATIVE_AI_API_KEY OPENROUTER_API_KEY MISTRAL_API_KEY GROQ_API_KEY DEEPSEEK_API_KEY XAI_API_KEY`);
-  const others = ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_BASE_URL', 'MY_OPENAI_API_KEY', 'XAI_API_KEY_2'];
+    GOOGLE_GENERATIVE_AI_API_KEY OPENROUTER_API_KEY MISTRAL_API_KEY GROQ_API_KEY DEEPSEEK_API_KEY XAI_API_KEY
+    COPILOT_PROVIDER_API_KEY COPILOT_PROVIDER_BEARER_TOKEN`);
+  const others = [
+    'CLAUDE_CODE_OAUTH_TOKEN',
+    'COPILOT_GITHUB_TOKEN',
+    'ANTHROPIC_BASE_URL',
+    'MY_OPENAI_API_KEY',
+    'XAI_API_KEY_2',
+  ];
   const env = Object.fromEntries([...keys, ...others].map((name) => [name, 'made-up']));
   expect(Object.keys(withoutVendorKeys(env, [], AGENT_API_KEYS))).toEqual(others);
   expect(Object.keys(filterVariables(env, { listed: [], own: /./, keyless: true }, AGENT_API_KEYS))).toEqual(others);
@@ -35,9 +42,11 @@ test('the vendor keys are exactly these', () => {
 });
 
 test('the instruction files are exactly these', () => {
-  expect(instructionPattern(MANIFESTS)).toEqual(
-    /(^|\/)((AGENTS|CLAUDE|GEMINI)[^/]*\.md$|(\.agents|\.claude|\.codex|\.gemini|\.opencode)(\/|$))/,
-  );
+  const files = String.raw`(AGENTS|CLAUDE|GEMINI|copilot\-instructions)[^/]*\.md$`;
+  const others = words(String.raw`
+    \.agents \.claude \.codex \.gemini \.opencode \.github\/agents \.github\/copilot \.github\/instructions
+    \.github\/skills \.pi AGENTS\.MD CLAUDE\.MD`);
+  expect(instructionPattern(MANIFESTS)).toEqual(new RegExp(`(^|/)(${files}|(${others.join('|')})(/|$))`));
 });
 
 test.each(MANIFESTS)('the manifest of $name loads its adapter, and the same needs', async (manifest) => {

@@ -32,3 +32,16 @@ test.each(MANIFESTS)('the docs give the least and the tested version of $name', 
   const docs = fs.readFileSync(`${ROOT}/docs/reference/running/agents.md`, 'utf8');
   expect(docs).toContain(`${npmPackage}\` | ${LEAST_VERSIONS[name]} | ${NPM_TOOLS[npmPackage]} |`);
 });
+
+test.each([
+  ['#!/usr/bin/env node', 'v20.20.2', 'pi needs Node.js 22.19.0 or later, and the one on PATH is 20.20.2'],
+  ['#!/usr/bin/env node', 'v22.19.0', undefined],
+  ['#!/bin/sh', 'v20.20.2', undefined],
+])('pi that starts with %s, beside Node.js %s', async (firstLine, node, refusal) => {
+  const PATH = tempFolder();
+  fs.writeFileSync(`${PATH}/node`, `#!/bin/sh\n[ "$1" = --version ] && echo ${node}\n`, { mode: 0o755 });
+  fs.writeFileSync(`${PATH}/pi`, `${firstLine}\n`, { mode: 0o755 });
+  const loading = loadInstalledAgent('pi', { PATH });
+  if (refusal) await expect(loading).rejects.toThrow(refusal);
+  else await expect(loading).resolves.toMatchObject({ name: 'pi' });
+});

@@ -5,7 +5,10 @@ import { parse } from 'yaml';
 import { MANIFESTS } from '../../../src/agents/manifests.ts';
 import { ROOT } from '../../support/project.ts';
 
-test.each(MANIFESTS)('compose.yaml passes on the key that $name reads', ({ apiKeyVariables: [key] }) => {
-  const { worker } = parse(fs.readFileSync(path.join(ROOT, 'compose.yaml'), 'utf8')).services;
-  expect(worker.environment).toHaveProperty(key, null);
-});
+test.each(MANIFESTS)(
+  'compose.yaml passes on the key that $name reads',
+  ({ planTokenVariable, apiKeyVariables: [key] }) => {
+    const { worker } = parse(fs.readFileSync(path.join(ROOT, 'compose.yaml'), 'utf8')).services;
+    expect(worker.environment).toHaveProperty(planTokenVariable ?? key, null);
+  },
+);
