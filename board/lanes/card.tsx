@@ -17,9 +17,11 @@ export function Progress({ card }: { card: Card }): ReactNode {
   const failingText = failingAtStart > failing ? `${failing} of ${failingAtStart} failing` : `${failing} failing`;
   return (
     <>
-      <span className="source" title={agent}>
-        <Bot /> <span>{agentName(agent)}</span>
-      </span>
+      {card.source.kind !== 'check' && (
+        <span className="source" title={agent}>
+          <Bot /> <span>{agentName(agent)}</span>
+        </span>
+      )}
       {features && <span>{`${features.passed}/${count(features.total, 'feature')}`}</span>}
       {!features && turns > 0 && (
         <span>{budget.turns && !outcome ? `turn ${turns}/${budget.turns}` : count(turns, 'turn')}</span>

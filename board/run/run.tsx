@@ -32,7 +32,10 @@ function listTabs(run: RunView, mayAct: boolean): Tab[] {
   const countSubruns = (wanted: string): number => run.children.filter((child) => child.kind === wanted).length;
   const tabs: (Tab | false)[] = [
     { name: 'Overview', view: <Overview run={run} /> },
-    Boolean(run.branch || run.parent) && { name: 'Diff', view: <Change run={run} /> },
+    Boolean(run.branch || run.parent || run.checked || run.conversation) && {
+      name: 'Diff',
+      view: <Change run={run} />,
+    },
     run.plan !== undefined && { name: 'Plan', count: run.plan.features.length, view: <Plan run={run} /> },
     countSubruns('candidate') > 0 && {
       name: 'Candidates',

@@ -12,10 +12,14 @@ function paragraphs(texts: readonly string[]): ReactNode[] {
   return keyed(texts).map(([key, text]) => <p key={key}>{text}</p>);
 }
 
-export function GoalPanel({ run: { contract, level, branch, base, report } }: { run: RunView }): ReactNode {
+export function GoalPanel({
+  run: { contract, level, branch, base, report, agent, checked },
+}: {
+  run: RunView;
+}): ReactNode {
   const { text, checks, holdouts, metrics, budget, ladders = {} } = contract;
   const limits = [
-    count(budget.turns, 'turn'),
+    !checked && count(budget.turns, 'turn'),
     formatDuration(budget.timeMs),
     `${formatCount(budget.tokens)} tokens`,
     budget.costUsd !== null && formatDollars(budget.costUsd),
@@ -31,7 +35,7 @@ export function GoalPanel({ run: { contract, level, branch, base, report } }: { 
           Metrics: codeElements(metrics.map(formatMetric)),
           Criteria: paragraphs(contract.criteria.map((criterion) => `${criterion.id}: ${criterion.text}`)),
           Constraints: paragraphs(contract.constraints),
-          Agent: codeElements(contract.candidates ?? ladders.build ?? [contract.agent]),
+          Agent: !checked && codeElements(contract.candidates ?? ladders.build ?? [agent]),
           Repairer: contract.repair !== contract.agent && codeElements(ladders.repair ?? [contract.repair]),
           Verifier: editsCode && (contract.verifier ? codeElements(ladders.verify ?? [contract.verifier]) : 'none'),
           Planner: codeElements([contract.planner]),

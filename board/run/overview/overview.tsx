@@ -16,6 +16,7 @@ const Chart = lazy(() => import('./chart.tsx'));
 export function Overview({ run }: { run: RunView }): ReactNode {
   const { report, checkpoints, failures, card, spend, notes, warnings, flaky } = run;
   const remarks = [...notes.map((note) => `Note: ${note}`), ...warnings, ...flaky.map((name) => `Flaky: ${name}`)];
+  const where = run.checked || run.conversation ? 'in the latest work' : 'at the best checkpoint';
   const names = agentNames(spend.map(({ agent }) => agent));
   return (
     <div className="columns">
@@ -25,7 +26,7 @@ export function Overview({ run }: { run: RunView }): ReactNode {
             <Prose text={report} />
           </Panel>
         )}
-        {!report && checkpoints.filter(({ failing }) => failing !== undefined).length > 1 && (
+        {!report && !run.checked && checkpoints.filter(({ failing }) => failing !== undefined).length > 1 && (
           <Boundary>
             <Chart run={run} />
           </Boundary>
@@ -34,7 +35,9 @@ export function Overview({ run }: { run: RunView }): ReactNode {
           <Panel
             title="Failing"
             aside={
-              <span className="small">{count(card.failing ?? failures.length, 'failure')} at the best checkpoint</span>
+              <span className="small">
+                {count(card.failing ?? failures.length, 'failure')} {where}
+              </span>
             }
           >
             <Failures failures={failures} />

@@ -62,9 +62,13 @@ export function providerSetup(env: Env, provider: string): ProviderSetup {
 export function piNeeds(env: Env, model?: string): AgentNeeds {
   const folder = userFolder(env);
   const provider = findProvider(env, model);
+  // The file of logins may name commands, so the agent can write it only where pi has a login to renew.
+  const renews = Object.entries(userFile(env, 'auth.json')).some(
+    ([name, login]) => (provider ?? name) === name && Object(login).type === 'oauth',
+  );
   const needs = {
     state: [folder],
-    settings: SETTINGS.map((name) => path.join(folder, name)),
+    settings: [...SETTINGS, ...(renews ? [] : ['auth.json'])].map((name) => path.join(folder, name)),
     logins: [],
     variables: new RegExp(`^PI_|${provider ? providerVariables(env, provider) : PROVIDER_KEYS.source}`),
   };
