@@ -56,6 +56,7 @@ export const CONDA_TOOLS: CondaTool[] = [
     spec: 'poetry=2.5.1 hatch=1.18.1 hatchling=1.32.4 editables pip setuptools',
     probe: ['python', '-c', 'import poetry, hatch, editables, pip, setuptools'],
   },
+  { spec: 'gitea=1.25.5', probe: ['gitea', '--version'] },
   { spec: 'actionlint=1.7.12', probe: ['actionlint', '--version'] },
   { spec: 'bubblewrap=0.11.1', probe: ['bwrap', '--version'], only: 'linux', smoke: true },
   { spec: 'otel-tui=0.7.1', probe: ['otel-tui', '--version'], smoke: true },

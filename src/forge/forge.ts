@@ -1,9 +1,11 @@
 // What pawl needs from a host of repositories, issues and pull requests. To add a forge, implement `ForgeProvider` in a
 // folder beside `github/`, and list it in registry.ts. Rules that hold for every forge do not go into that folder.
+
 import type { JobLogLine } from '../core/forge/ci/job-log.ts';
 import type { CiStatus } from '../core/forge/ci/status.ts';
 import type { Workflow, WorkflowJob, WorkflowRun } from '../core/forge/ci/workflows.ts';
 import type { EventPayload, ForgeEvent } from '../core/forge/events.ts';
+import type { ForgeLacks } from '../core/forge/lacks.ts';
 import type {
   Issue,
   IssueComment,
@@ -25,6 +27,8 @@ export interface ForgeProvider {
   /** The git ref under which `origin` has a pull request's commit, even if the pull request comes from a fork. */
   pullRef(number: number): string;
   webhooks: WebhookFormat;
+  /** What a loop file may name, and this forge does not have. */
+  lacks?: ForgeLacks;
 }
 
 export interface ForgeSession {
@@ -122,16 +126,17 @@ export interface Forge {
 
 /** A forge's own CI, such as GitHub Actions. Runs are newest first, and only those of workflows that have a file. */
 export interface WorkflowApi {
-  listWorkflows(): Promise<Workflow[]>;
+  /** `branch` is the one whose runs are wanted, for a forge that knows its workflows only by their runs. */
+  listWorkflows(branch?: string): Promise<Workflow[]>;
   /** A workflow's runs on a branch, back to its last green run at least. Runs for pull requests are left out. */
   sampleRunsSinceGreen(workflow: number, branch: string): Promise<WorkflowRun[]>;
   /** The runs of all workflows on all branches. */
   sampleRuns(sinceMs: number): Promise<WorkflowRun[]>;
-  getRun(id: number): Promise<WorkflowRun>;
   listJobs(run: number): Promise<WorkflowJob[]>;
   /** The non-empty lines of the step that failed. */
   readFailedStep(job: number): Promise<JobLogLine[]>;
-  rerunFailedJobs(run: number): Promise<void>;
+  /** Does nothing if anybody has re-run the run already. */
+  rerunFailedJobs?(run: number): Promise<void>;
 }
 
 export interface IssueText {

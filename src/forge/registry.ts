@@ -1,9 +1,10 @@
 import type { Env } from '../process/which.ts';
 import type { ForgeProvider } from './forge.ts';
+import { gitea } from './gitea/index.ts';
 import { github } from './github/index.ts';
 
 /** The first provider that serves a repository is used. GitHub serves every repository, so it must stay last. */
-const PROVIDERS: readonly ForgeProvider[] = [github];
+const PROVIDERS: readonly ForgeProvider[] = [gitea, github];
 
 /** `readOrigin` gives the address of the remote `origin`. It is only called if a provider needs the address. */
 export async function chooseProvider(env: Env, readOrigin: () => Promise<string | undefined>): Promise<ForgeProvider> {

@@ -1,5 +1,6 @@
 // Reads the status of a repository's loops. Nothing here changes a loop.
 
+import { describeLacks } from '../core/forge/lacks.ts';
 import { repositoryListName } from '../core/git/repository-id.ts';
 import { type Claim, heldBy } from '../core/loops/admission.ts';
 import { dayOf } from '../core/loops/daily-budget.ts';
@@ -63,6 +64,7 @@ async function readLoopStatus(
   let reason = (error && `${error}\nIts last good version stays in force.`) ?? paused ?? state.error;
   if (level !== 'report') reason ??= heldBy({ holders: await readHolders(db, project, loop), all: common.all, now });
   if (level !== loop.level) reason ??= state.dropped?.reason;
+  reason ??= describeLacks(loop, project.forgeProvider);
   const { daily: sharedCaps, timezone } = project.catalog.shared;
   const spent = await spentOn(db, key, dayOf(now, timezone));
   const isShared = Object.values(sharedCaps).some((cap) => cap !== undefined);

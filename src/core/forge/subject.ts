@@ -20,6 +20,8 @@ export interface Subject {
   asks?: boolean;
   /** The pull request's base has moved, and it cannot be merged without a rebase. */
   rebase?: boolean;
+  /** The forge is not sure of `rebase`, so git must confirm a conflict. */
+  mayConflict?: boolean;
   /** The workflow runs that failed, and have not been re-run yet. */
   reruns?: number[];
   /** For a failure on one branch: that branch, and the workflows that are red on it. */

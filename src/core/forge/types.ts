@@ -66,8 +66,11 @@ export interface PullRequest extends IssueOrPull {
   head: { branch: string; commit: string };
   /** The branch that the pull request is to be merged into. */
   base: string;
-  /** `needs-rebase`: it conflicts with its base, or is behind a base that it must be up to date with. */
-  mergeState: 'ready' | 'needs-rebase' | 'blocked';
+  /**
+   * `needs-rebase`: it conflicts with its base, or is behind a base that it must be up to date with.
+   * `may-conflict`: it conflicts, or the forge has not found out yet.
+   */
+  mergeState: 'ready' | 'needs-rebase' | 'may-conflict' | 'blocked';
   /** The forge's own word for `mergeState`, to show to people and agents. */
   mergeStateText: string;
   mergedAt?: string;

@@ -86,10 +86,6 @@ export class GitHubActions implements WorkflowApi {
     return runs.filter(hasWorkflowFile).map(toWorkflowRun);
   }
 
-  async getRun(id: number): Promise<WorkflowRun> {
-    return toWorkflowRun(await this.#client.get(`/actions/runs/${id}`));
-  }
-
   async listJobs(run: number): Promise<WorkflowJob[]> {
     const jobs = await this.#client.listAll<JobJson>(`/actions/runs/${run}/jobs`, {}, 'jobs');
     return jobs.map(toJob);
@@ -100,7 +96,8 @@ export class GitHubActions implements WorkflowApi {
   }
 
   async rerunFailedJobs(run: number): Promise<void> {
-    await this.#client.write('POST', `/actions/runs/${run}/rerun-failed-jobs`);
+    const { canRerun } = toWorkflowRun(await this.#client.get(`/actions/runs/${run}`));
+    if (canRerun) await this.#client.write('POST', `/actions/runs/${run}/rerun-failed-jobs`);
   }
 }
 

@@ -52,14 +52,17 @@ export async function listFailureItems(forge: Forge, source: SourceOf<'failed-ru
 }
 
 async function readRedRuns(forge: Forge, source: SourceOf<'failed-runs'>): Promise<RedRun[]> {
-  const watched = await listWatchedWorkflows(forge, source.workflows);
+  const watched = await listWatchedWorkflows(forge, source);
   if (source.branch) return readRedRunsOnBranch(forge, watched, source.branch);
   const runs = await requireWorkflows(forge).sampleRuns(source.sinceMs);
   return findRedRuns(runs.filter(({ workflow }) => watched.includes(workflow)));
 }
 
-async function listWatchedWorkflows(forge: Forge, globs: readonly string[]): Promise<number[]> {
-  const all = await requireWorkflows(forge).listWorkflows();
+async function listWatchedWorkflows(
+  forge: Forge,
+  { workflows: globs, branch }: SourceOf<'failed-runs'>,
+): Promise<number[]> {
+  const all = await requireWorkflows(forge).listWorkflows(branch);
   const unknown = globs.find((glob) => !glob.startsWith('!') && !all.some((each) => matchesWorkflow(each, glob)));
   if (unknown) {
     const names = all.map(({ name }) => name);

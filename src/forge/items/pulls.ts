@@ -64,7 +64,8 @@ export async function readPullItem(
   const openRequests = selectOpenRequests(requests, await readHandled(id)).slice(-REQUESTS_KEPT);
   const red = ci === 'red';
   const asks = openRequests.length > 0;
-  const rebase = !isFromFork && pull.mergeState === 'needs-rebase';
+  const mayConflict = pull.mergeState === 'may-conflict';
+  const rebase = !isFromFork && (pull.mergeState === 'needs-rebase' || mayConflict);
   if (source.needsWork && !red && !asks && !rebase) return undefined;
 
   const subject: Subject = {
@@ -76,6 +77,7 @@ export async function readPullItem(
     red,
     asks,
     rebase,
+    ...(mayConflict && { mayConflict }),
     pending: ci === 'pending',
     labels: source.labels,
     reruns,

@@ -1,7 +1,9 @@
 // One fire of a loop: resume its interrupted runs, find the work, and run it.
+
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import type { LoopDefinition } from '../../config/loop/loop-file.ts';
+import { describeLacks } from '../../core/forge/lacks.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { fireClaim } from '../../core/loops/admission.ts';
 import { dayOf } from '../../core/loops/daily-budget.ts';
@@ -108,6 +110,8 @@ async function handleTriggers(claimed: ClaimedFire, fired: FireResult, byHand: b
   const { loop } = claimed.definition;
   const { store } = project;
   const key = toLoopKey(project, loop.name);
+  const lacks = byHand && describeLacks(loop, project.forgeProvider);
+  if (lacks) project.observer.onNote?.(loop.name, { kind: 'notice', text: lacks });
   for (const { run } of (await listInterruptedRuns(project)).filter((each) => each.loop === loop.name)) {
     // Release the place in the queue, so that other loops do not have to wait until the resumed run ends.
     project.runQueue.setBranches(claimed.queueEntry, []);

@@ -1,6 +1,7 @@
 // Keeps a repository's loops going for as long as `pawl serve` runs.
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import { describeLacks } from '../../core/forge/lacks.ts';
 import { errorMessage } from '../../core/shared/errors.ts';
 import type { CatalogEntry } from '../catalog.ts';
 import { fire } from '../dispatch/fire.ts';
@@ -127,6 +128,8 @@ export class Scheduler {
       const consequence = definition ? 'Its last good version stays in force.' : 'It does not run until that is fixed.';
       if (error) observer.onNote?.(name, { kind: 'failed', text: `${error}\n${consequence}` });
       else if (announce) observer.onReload?.(name, definition ? 'loaded' : 'removed');
+      const lacks = definition && describeLacks(definition.loop, this.#project.forgeProvider);
+      if (lacks) observer.onNote?.(name, { kind: 'notice', text: lacks });
       const secret = definition?.loop.on.webhook?.secretEnv;
       if (secret && !env[secret])
         observer.onNote?.(name, {
