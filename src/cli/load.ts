@@ -25,6 +25,7 @@ export const load = {
   requireUser: () => import('./commands/require-user.ts'),
   serve: () => import('./commands/serve.ts'),
   show: () => import('./commands/runs/show.ts'),
+  state: () => import('./commands/loops/state.ts'),
   steer: () => import('./commands/runs/steer.ts'),
   wait: () => import('./commands/runs/wait.ts'),
 } satisfies Record<string, () => Promise<object>>;

@@ -12,9 +12,9 @@ test('--help groups the commands by task, with one line for each', async () => {
     .map(([heading, ...lines]) => [heading, lines.map((line) => line.trim().split(' ')[0]).join(' ')]);
   expect(groups).toEqual([
     ['Run a goal:', 'goal watch wait stop resume note takeover plan'],
-    ['Review the work:', 'runs show logs diff apply approve reject'],
+    ['Review the work:', 'check runs show logs diff apply approve reject'],
     ['Get it merged:', 'revise land pr'],
-    ['Run loops:', 'init loops fire tick serve every cancel pause unpause memory cost'],
+    ['Run loops:', 'init loops fire tick serve every cancel pause unpause memory cost state'],
     ['Learn from past runs:', 'insights lessons eval tune'],
     ['Run on several machines:', 'worker fleet'],
     ['Set up and maintain:', 'demo doctor audit mcp completion gc help'],

@@ -55,6 +55,15 @@ export function addLoopCommands(pawl: Command): void {
   addCommand(pawl, 'cost [name]', 'estimate each loop’s likely and worst daily cost').action(
     async (name: string | undefined, options: CommandOptions) => (await load.cost()).cost(name, options),
   );
+
+  addCommand(pawl, 'state <action> <file>', 'restore or save the state in GitHub Actions', {
+    personOnly: true,
+  })
+    .option('--ran-before', 'for restore: this is not the first job, so a missing file is a loss')
+    .option('--accept-loss', 'for restore: go on with an older state, or with none')
+    .action(async (action: string, file: string, options: CommandOptions) =>
+      (await load.state()).state(action, file, options),
+    );
 }
 
 function addInit(pawl: Command): void {

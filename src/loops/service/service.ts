@@ -2,10 +2,8 @@
 
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { MANIFESTS } from '../../agents/manifests.ts';
 import { userHome } from '../../agents/shared/login-status.ts';
 import { findUserFile } from '../../config/context.ts';
-import { listAgentSpecs, resolveRoles } from '../../config/goal/roles.ts';
 import { readMcpFile } from '../../config/mcp-file.ts';
 import { readUserSettings } from '../../config/user-settings.ts';
 import { FOLDER_VARIABLES, variablesIn } from '../../core/goal/mcp.ts';
@@ -13,19 +11,13 @@ import { channelVariables } from '../../core/journal/action.ts';
 import { notifyVariables } from '../../core/security/confinement-options.ts';
 import { formatList, shellQuote } from '../../core/shared/text.ts';
 import type { Project } from '../project.ts';
-import { actionsWorkflow } from './github-actions.ts';
+import { buildWorkflow } from './actions/build.ts';
+import type { ServiceFile } from './service-file.ts';
 import { lastingNode, lastingPath, lastingSearchPath } from './stable-path.ts';
 import { launchdAgent, type ServiceUnit, systemdUnit } from './units.ts';
 import { sortVariables } from './variables.ts';
 
 export const SERVICES = ['systemd', 'launchd', 'actions'] as const;
-
-export interface ServiceFile {
-  file: string;
-  text: string;
-  /** What the user does next. */
-  next: string[];
-}
 
 /** `node` and `script` are the paths with which pawl was started. No secret is ever written. */
 export async function buildService(
@@ -42,7 +34,7 @@ export async function buildService(
     source.flatMap((each) => (each.kind === 'slack' ? each.tokenEnv : [])),
   );
   const secrets = [...new Set([...channels, ...notices, ...tokens, ...loops.flatMap((loop) => loop.env)])];
-  if (kind === 'actions') return actionsService(project, secrets);
+  if (kind === 'actions') return buildWorkflow(project, secrets);
 
   const home = userHome(env);
   const hash = createHash('sha256').update(place.checkout).digest('hex').slice(0, 6);
@@ -100,29 +92,4 @@ function describeEnvFile({ missing, envFile }: ServiceUnit): string[] {
     `  mkdir -p ${shellQuote(path.dirname(envFile))} && touch ${file} && chmod 600 ${file}`,
     `  \${EDITOR:-vi} ${file}`,
   ];
-}
-
-function actionsService({ place, catalog }: Project, secrets: readonly string[]): ServiceFile {
-  const { definitions } = catalog;
-  // The job's machine has no agent yet, so a loop that names none gets the first CLI.
-  const [defaultCli] = MANIFESTS;
-  const specs = definitions.flatMap(({ keys }) => listAgentSpecs(resolveRoles(keys, () => defaultCli.name)));
-  const names = specs.length > 0 ? specs.map((spec) => spec.split(':')[0]) : [defaultCli.name];
-  const clis = MANIFESTS.filter(({ name }) => names.includes(name));
-  const logins = clis.map(({ planTokenVariable, apiKeyVariables }) => planTokenVariable ?? apiKeyVariables[0]);
-  const all = [...new Set([...logins, ...secrets])];
-  const text = actionsWorkflow({
-    packages: clis.map(({ npmPackage }) => npmPackage),
-    secrets: all,
-    sandbox:
-      clis.some(({ name }) => name === 'codex') ||
-      definitions.length === 0 ||
-      definitions.some(({ keys }) => keys.sandbox || !keys.unconfined),
-  });
-  const next = [
-    'In the repository’s settings, set the variable PAWL_PACKAGE to what npm installs pawl from, such as a git URL.',
-    ...(all.length > 0 ? [`Add the secrets ${formatList(all, 20)}.`] : []),
-    'Then commit the workflow. To approve or reject a run, start the workflow by hand with its id.',
-  ];
-  return { file: path.join(place.checkout, '.github', 'workflows', 'pawl.yml'), text, next };
 }
