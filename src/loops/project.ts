@@ -9,13 +9,13 @@ import { chooseProvider } from '../forge/registry.ts';
 import type { ProcessScope } from '../process/scope.ts';
 import type { Env } from '../process/which.ts';
 import { openForge } from '../runs/actions/open-forge.ts';
+import { readOriginAddress } from '../runs/actions/origin-address.ts';
 import { type Host, withHost } from '../runs/host.ts';
 import { findPlace } from '../runs/lifecycle/prepare-run.ts';
 import type { LoopKey } from '../store/tables/loop-runs.ts';
 import { realPath } from '../workspace/files.ts';
 import type { CheckoutLocation } from '../workspace/git/checkout.ts';
 import { withoutGitLocation } from '../workspace/git/git.ts';
-import { listRemotes } from '../workspace/git/remote.ts';
 import { openRepository, type Repository } from '../workspace/git/repository.ts';
 import { Catalog } from './catalog.ts';
 import { PriorityQueue } from './dispatch/priority-queue.ts';
@@ -58,10 +58,7 @@ export async function withProject<T>(
   // A git hook's variables would point every command at one index.
   const env = withoutGitLocation(given);
   const place = { ...(await findPlace(realPath(cwd), env)), folder: '' };
-  const forgeProvider = await chooseProvider(env, async () => {
-    const remotes = await listRemotes(await openRepository(place, env));
-    return remotes.get('origin');
-  });
+  const forgeProvider = await chooseProvider(env, async () => readOriginAddress(await openRepository(place, env)));
   return withHost(env, async (host) => {
     const catalog = new Catalog(host.store, {
       checkout: place.checkout,

@@ -2,8 +2,8 @@ import type { Forge, ForgeOptions, ForgeSession } from '../../forge/forge.ts';
 import { chooseProvider } from '../../forge/registry.ts';
 import type { Store } from '../../store/store.ts';
 import { readCache, writeCache } from '../../store/tables/cache.ts';
-import { listRemotes } from '../../workspace/git/remote.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
+import { readOriginAddress } from './origin-address.ts';
 
 /** A program such as `gh` renews its token, so pawl signs in again after this long. */
 const SESSION_MS = 10 * 60_000;
@@ -29,7 +29,7 @@ export async function openForge(
 async function signIn(repository: Repository, store: Store): Promise<ForgeSession> {
   const known = sessions.get(store);
   if (known?.gitDir === repository.gitDir && Date.now() - known.at <= SESSION_MS) return known.session;
-  const origin = (await listRemotes(repository)).get('origin');
+  const origin = await readOriginAddress(repository);
   const provider = await chooseProvider(repository.env, async () => origin);
   const session = await provider.signIn(origin, repository.env);
   sessions.set(store, { session, gitDir: repository.gitDir, at: Date.now() });

@@ -6,9 +6,10 @@ import { oneLine } from '../../core/shared/text.ts';
 import { fallbackOn } from '../../forge/errors.ts';
 import { chooseProvider } from '../../forge/registry.ts';
 import type { Git } from '../../workspace/git/git.ts';
-import { fetchRef, gitInCheckout, listRemotes, resolveCommit, resolveSnapshot } from '../../workspace/git/remote.ts';
+import { fetchRef, gitInCheckout, resolveCommit, resolveSnapshot } from '../../workspace/git/remote.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { packStaged, withStagedCheckout } from '../../workspace/git/snapshot.ts';
+import { readOriginAddress } from '../actions/origin-address.ts';
 import type { Host } from '../host.ts';
 
 export interface ChangeRequest {
@@ -78,7 +79,7 @@ async function endsOfPull(host: Host, repository: Repository, { pr = 0, base, he
   const pull = await forge.getPull(pr).catch(fallbackOn([404, 410], undefined));
   if (!pull) throw new InputError(`${forge.repository} has no pull request #${pr} that the token can see.`);
   if (pull.state === 'merged') throw new InputError(`Pull request #${pr} is merged, so its base has all of it.`);
-  const provider = await chooseProvider(repository.env, async () => (await listRemotes(repository)).get('origin'));
+  const provider = await chooseProvider(repository.env, () => readOriginAddress(repository));
   const fetch = async (ref: string): Promise<Snapshot> =>
     (await fetchRef(repository, ref)) ?? Promise.reject(new OutsideError(`origin has no ${ref}.`));
   return {
