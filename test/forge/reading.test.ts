@@ -6,39 +6,17 @@ import { ciStateOf } from '../../src/core/forge/ci/status.ts';
 import { ensureComment } from '../../src/forge/comments.ts';
 import { findLogin } from '../../src/forge/github/auth.ts';
 import { listCommentItems } from '../../src/forge/items/comments.ts';
-import { listFailureItems } from '../../src/forge/items/failures.ts';
-import { listIssueItems } from '../../src/forge/items/issues.ts';
 import { listMergedItems } from '../../src/forge/items/merged.ts';
-import { listPullItems } from '../../src/forge/items/pulls.ts';
-import { chooseProvider } from '../../src/forge/registry.ts';
 import { whyStale } from '../../src/forge/staleness.ts';
-import { github } from '../support/github/index.ts';
-import { loopProject } from '../support/loops.ts';
+import { openGitHub } from '../support/github/open.ts';
 import { tempFolder } from '../support/project.ts';
 
 const LOG = 'not ok 2 - mul works\n##[error]Process completed with exit code 1.';
 const later = (seconds) => new Date(Date.now() + seconds * 1000).toISOString().replace(/\.\d+/, '');
 const ids = (items) => items.map(({ id }) => id);
 
-async function started() {
-  const p = loopProject();
-  const gh = await github(p);
-  const kept = new Map();
-  const cache = { get: async (key) => kept.get(key), set: async (key, value) => void kept.set(key, value) };
-  const origin = p.git('config', 'remote.origin.url').trim();
-  const provider = await chooseProvider(p.env, async () => origin);
-  const forge = (await provider.signIn(origin, p.env)).open({ cache, mayUseReserve: false });
-  return {
-    gh,
-    forge,
-    pulls: (past = [], labels = []) => listPullItems(forge, { labels, needsWork: true }, async () => past),
-    issues: (labels = []) => listIssueItems(forge, { labels }),
-    failures: (more) => listFailureItems(forge, { branch: 'main', workflows: [], sinceMs: 86_400_000, ...more }),
-  };
-}
-
 test('a page that comes after a full page from the cache is read', async () => {
-  const { gh, forge } = await started();
+  const { gh, forge } = await openGitHub();
   const { number } = gh.issue();
   for (let at = 0; at < 100; at++) gh.comment(number);
   const read = async () => (await forge.listComments(number)).length;
@@ -48,7 +26,7 @@ test('a page that comes after a full page from the cache is read', async () => {
 });
 
 test('pawl finds its own comment behind a thousand others', async () => {
-  const { gh, forge } = await started();
+  const { gh, forge } = await openGitHub();
   const { number } = gh.issue();
   for (let at = 0; at < 1000; at++) gh.comment(number);
   for (const key of ['first', 'second']) await ensureComment(forge, number, { loop: 'l', topic: 't', key }, key);
@@ -57,7 +35,7 @@ test('pawl finds its own comment behind a thousand others', async () => {
 });
 
 test('a source says when it leaves out entries beyond the thousandth', async () => {
-  const { gh, forge } = await started();
+  const { gh, forge } = await openGitHub();
   const { number } = gh.issue();
   for (let at = 0; at < 1001; at++) gh.comment(number);
   expect(await listCommentItems(forge, { sinceMs: 86_400_000 }, false)).toHaveLength(1000);
@@ -65,7 +43,7 @@ test('a source says when it leaves out entries beyond the thousandth', async () 
 });
 
 test('a merged pull request lists all of its files', async () => {
-  const { gh, forge } = await started();
+  const { gh, forge } = await openGitHub();
   const files = Object.fromEntries(Array.from({ length: 101 }, (_, at) => [`file-${at}.txt`, 'new\n']));
   gh.merge(gh.pull({ files }).number);
   const [item] = await listMergedItems(forge, { branch: 'main', sinceMs: 86_400_000 }, { name: 'l', digest: false });
@@ -73,7 +51,7 @@ test('a merged pull request lists all of its files', async () => {
 });
 
 test('a red workflow is found behind any other runs, and its red streak is the same however long it gets', async () => {
-  const { gh, failures } = await started();
+  const { gh, failures } = await openGitHub();
   const { sha, title } = gh.run({ conclusion: 'success' });
   gh.run({ log: LOG });
   const [{ id, revision }] = await failures();
@@ -85,7 +63,7 @@ test('a red workflow is found behind any other runs, and its red streak is the s
 });
 
 test('failures are those of the workflows that can run again and are asked for, even with no job', async () => {
-  const { gh, failures } = await started();
+  const { gh, failures } = await openGitHub();
   gh.run({ workflow: 'Dependabot Updates', event: 'dynamic' });
   for (const workflow of ['Gone', 'Off']) gh.run({ workflow });
   Object.assign(gh.workflowStates, { Gone: 'deleted', Off: 'disabled_manually' });
@@ -102,7 +80,7 @@ test('failures are those of the workflows that can run again and are asked for, 
 });
 
 test('a workflow with no check yet keeps a commit pending, and one that cannot start makes it red', async () => {
-  const { gh, forge } = await started();
+  const { gh, forge } = await openGitHub();
   const { sha } = gh.run({ conclusion: 'success' });
   const state = async () => ciStateOf((await forge.readCi(sha)).statuses);
   expect(await state()).toBe('green');
@@ -114,7 +92,7 @@ test('a workflow with no check yet keeps a commit pending, and one that cannot s
 });
 
 test('what GitHub refuses is reported, and the rest is still listed', async () => {
-  const { gh, forge, pulls } = await started();
+  const { gh, forge, pulls } = await openGitHub();
   const [first] = [1, 2, 3].map(() => gh.run({ pull: gh.pull().number, log: LOG }));
   gh.comment(3, { user: 'maintainer', body: 'Do X' });
   for (const path of [new RegExp(`jobs/${first.jobId}/logs`), /pulls\/2\/reviews/, /permission/])
@@ -124,12 +102,12 @@ test('what GitHub refuses is reported, and the rest is still listed', async () =
     ['pr-3', 1, []],
   ]);
   expect([...forge.omissions.keys()]).toEqual([`job-${first.jobId}`, 'pr-2', '@maintainer']);
-  gh.fail({ status: 403, path: /check-runs/, times: 3 });
+  gh.fail({ status: 403, path: /status$/, times: 3 });
   await expect(pulls()).rejects.toThrow('403');
 });
 
 test('an edited comment is a new request, and so is an approval that asks for something', async () => {
-  const { gh, pulls } = await started();
+  const { gh, pulls } = await openGitHub();
   const { number } = gh.pull();
   const comment = gh.comment(number, { user: 'colleague', body: 'Rename it?' });
   const heard = [];
@@ -149,7 +127,7 @@ test('an edited comment is a new request, and so is an approval that asks for so
 });
 
 test('a marker hides only what pawl could have written, and comments in reviews are feedback too', async () => {
-  const { gh, forge, issues } = await started();
+  const { gh, forge, issues } = await openGitHub();
   const body = '<!-- pawl a b c -->\nHello';
   for (const user of ['outsider', 'maintainer', 'helper[bot]']) gh.issue({ user, body });
   expect(ids(await issues())).toEqual(['issue-1']);
@@ -162,7 +140,7 @@ test('a marker hides only what pawl could have written, and comments in reviews 
 });
 
 test('pawl knows its own comment where it may not ask who can write', async () => {
-  const { gh, forge } = await started();
+  const { gh, forge } = await openGitHub();
   gh.fail({ status: 403, path: /permission/, times: 9 });
   const { number } = gh.issue();
   for (const key of ['first', 'second']) await ensureComment(forge, number, { loop: 'l', topic: 't', key }, key);
@@ -170,7 +148,7 @@ test('pawl knows its own comment where it may not ask who can write', async () =
 });
 
 test('work is stale once its issue says something else, or its item loses the label', async () => {
-  const { gh, forge, issues, pulls } = await started();
+  const { gh, forge, issues, pulls } = await openGitHub();
   const [rewritten, answered, unlabelled, heckled] = [1, 2, 3, 4].map(() => gh.issue({ labels: ['bug'] }));
   const pull = gh.pull({ labels: ['agent-watch'] });
   gh.status(pull.sha);
@@ -188,7 +166,7 @@ test('work is stale once its issue says something else, or its item loses the la
 });
 
 test('a pull request that was reopened is known as such', async () => {
-  const { gh, forge } = await started();
+  const { gh, forge } = await openGitHub();
   const { number } = gh.pull();
   expect(await forge.wasReopened(number)).toBe(false);
   gh.close(number);

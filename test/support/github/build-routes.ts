@@ -34,7 +34,7 @@ export function logText(attempt) {
   return `\uFEFF${lines.map((line) => `${stamp} ${line}\n`).join('')}`;
 }
 
-export function buildRoutes({ git, b, v, bv, origin }) {
+export function buildRoutes({ git, b, v, bv, logOrigin }) {
   const run = ({ params }) => found(b.runs.find(({ id }) => id === Number(params.run_id)));
   const job = ({ params }) => found(b.attempts().find(({ jobId }) => jobId === Number(params.job_id)));
 
@@ -48,10 +48,11 @@ export function buildRoutes({ git, b, v, bv, origin }) {
   }
 
   function listRuns(request, runs) {
-    const { branch, event, head_sha, status, created: range } = request.query;
+    const { branch, event, head_sha, status, check_suite_id, created: range } = request.query;
     const list = runs
       .filter((each) => matches(branch, each.branch) && matches(event, each.event) && matches(head_sha, each.sha))
       .filter((each) => matches(status, each.status) || status === each.conclusion)
+      .filter((each) => matches(check_suite_id, String(each.suiteId)))
       .filter((each) => !range || within(range, each.created_at));
     const view = (each) => ({
       ...bv.run(each),
@@ -66,9 +67,9 @@ export function buildRoutes({ git, b, v, bv, origin }) {
       const sha = git.sha(params.ref);
       if (!sha) throw new Refusal(422, `No commit found for SHA: ${params.ref}`);
       const all = b.attempts().filter((each) => each.sha === sha && matches(query.check_name, each.job));
-      const list = (query.filter === 'all' ? all : latest(all, 'job')).filter((each) =>
-        matches(query.status, each.status),
-      );
+      // The default filter hides only a run's earlier attempts. Another run of the workflow is another check suite.
+      const shown = query.filter === 'all' ? all : latest(all, 'suiteId');
+      const list = shown.filter((each) => matches(query.status, each.status));
       return page(request, list.reverse(), bv.checkRun, 'check_runs');
     },
 
@@ -108,7 +109,7 @@ export function buildRoutes({ git, b, v, bv, origin }) {
     'GET /actions/jobs/{job_id}/logs': (request) => {
       const { status, jobId } = job(request);
       found(status === 'completed');
-      return { status: 302, headers: { location: `${origin}/logs/${jobId}` } };
+      return { status: 302, headers: { location: `${logOrigin}/logs/${jobId}` } };
     },
 
     'POST /actions/jobs/{job_id}/rerun': (request) => rerun(job(request), 'job'),

@@ -42,6 +42,7 @@ export function builds(git, t, { now, nextId }) {
         title: git.subject(sha),
         fork: !!target?.fork,
         jobId: nextId(),
+        suiteId: nextId(),
         run_attempt: 1,
         run_number: runs.length + 1,
         run_started_at: now(),

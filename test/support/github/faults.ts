@@ -17,6 +17,12 @@ export function faults() {
     secondaryLimit({ times = 1, retryAfterSeconds = 1, ...where } = {}) {
       planned.push({ ...where, times, reply: refusal(403, SECONDARY, { 'retry-after': retryAfterSeconds }) });
     },
+    /** GraphQL has a limit of its own, and reports it with the status 200. */
+    limitGraphql() {
+      const headers = { 'x-ratelimit-remaining': 0, 'x-ratelimit-resource': 'graphql' };
+      const body = { errors: [{ type: 'RATE_LIMITED', message: 'API rate limit exceeded for user ID 1.' }] };
+      planned.push({ path: /graphql/, times: Number.POSITIVE_INFINITY, reply: { status: 200, headers, body } });
+    },
     fail({ status = 500, message = STATUS_CODES[status], times = 1, ...where } = {}) {
       planned.push({ ...where, times, reply: refusal(status, message) });
     },

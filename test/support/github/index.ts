@@ -5,11 +5,14 @@ import { buildViews } from './build-views.ts';
 import { builds } from './builds.ts';
 import { example, merge, WEB } from './examples.ts';
 import { faults as makeFaults } from './faults.ts';
+import { cloneFork, forkRoutes } from './fork.ts';
 import { bareRepository } from './git.ts';
+import { graphql } from './graphql.ts';
 import { issueRoutes } from './issue-routes.ts';
 import { pullRoutes } from './pull-routes.ts';
 import { repositoryRoutes } from './repository-routes.ts';
 import { listen, TOKEN } from './server.ts';
+import { tokenRules } from './token.ts';
 import { tracker } from './tracker.ts';
 import { on, views } from './views.ts';
 
@@ -33,17 +36,29 @@ export async function github(p) {
   // GitHub refuses pushes to these refs.
   git.run('config', 'receive.hideRefs', 'refs/pull');
 
-  const { origin, api, requests, violations, serve } = await listen();
+  const { logOrigin, api, requests, violations, serve } = await listen();
   Object.assign(p.env, { GITHUB_API_URL: api, GITHUB_TOKEN: TOKEN });
   const count = counters();
   const t = tracker(git, count);
   const b = builds(git, t, count);
   const v = views(api, t);
   const faults = makeFaults();
+  const access = tokenRules();
+  const settings = {
+    mergeQueue: false,
+    /** How often a pull request's merge state is answered as unknown, after its head or its base has moved. */
+    unknownReads: 0,
+    /** The owner of the repository that this one is a fork of. */
+    parentOwner: undefined,
+    /** The folder of the user's fork. */
+    fork: undefined,
+  };
 
   const gh = {
     url: api,
     strict: false,
+    settings,
+    token: access.token,
     requests,
     issues: t.issues,
     pulls: t.pulls,
@@ -61,7 +76,7 @@ export async function github(p) {
     ...faults.controls,
     /** Whatever is still in this list when the test ends fails it. */
     violations,
-    writes: () => requests.filter(({ method }) => method !== 'GET'),
+    writes: () => requests.filter(({ isWrite }) => isWrite),
     comments: (number) => on(t.comments, t.get(number)),
     issue: (fields = {}) => t.issue({ user: 'outsider', ...fields }),
 
@@ -79,6 +94,10 @@ export async function github(p) {
       return sha;
     },
 
+    workInFork() {
+      settings.fork = cloneFork(p);
+    },
+
     tag: (name, ref = 'main') => git.run('tag', name, ref),
     merge: (number) => t.merge(t.get(number)),
     close: (number, reason = 'completed') => t.close(t.get(number), reason),
@@ -86,12 +105,13 @@ export async function github(p) {
     delivery: (event, action, overrides = {}) => merge(example(api, event, action), overrides),
   };
 
-  const world = { git, t, b, v, bv: buildViews(api, t, v), origin, now: count.now, strict: () => gh.strict };
+  const bv = buildViews(api, t, v);
+  const world = { git, t, b, v, bv, logOrigin, settings, token: access.token, now: count.now, strict: () => gh.strict };
   const table = Object.assign({}, ...[repositoryRoutes, issueRoutes, pullRoutes, buildRoutes].map((f) => f(world)));
   const log = (id) => {
     const attempt = b.attempts().find(({ jobId }) => jobId === id);
     return attempt && logText(attempt);
   };
-  serve(table, { faults, log, before: t.sync });
+  serve(table, { forkTable: forkRoutes(world), graphql: graphql(world), access, faults, log, before: t.sync });
   return gh;
 }

@@ -5,12 +5,22 @@ import { VIEWER } from './people.ts';
 import { created, found, inState, invalid, matches, ok, page, Refusal, sorted, sortedComments } from './replies.ts';
 import { on } from './views.ts';
 
-export function pullRoutes({ git, t, v, strict }) {
+export function pullRoutes({ git, t, v, strict, settings }) {
   const named = ({ params }) => found(t.pulls.find(({ number }) => number === Number(params.pull_number)));
   const changes = (pull) => git.changes(t.base(pull), t.head(pull));
 
+  /** By head and base. GitHub starts to work out a merge state when it is first asked for it. */
+  const reads = new Map();
+
+  function isWorkedOut(pull) {
+    const key = `${t.head(pull)} ${t.base(pull)}`;
+    reads.set(key, (reads.get(key) ?? 0) + 1);
+    return reads.get(key) > settings.unknownReads;
+  }
+
   function detailed(pull) {
-    const state = pull.mergeable === null || pull.state !== 'open' ? 'unknown' : t.mergeState(pull, strict());
+    const isKnown = pull.mergeable !== null && pull.state === 'open' && isWorkedOut(pull);
+    const state = isKnown ? t.mergeState(pull, strict()) : 'unknown';
     const mergeable = state === 'unknown' ? null : state !== 'dirty';
     const files = changes(pull);
     const total = (key) => files.reduce((sum, file) => sum + file[key], 0);
@@ -52,6 +62,11 @@ export function pullRoutes({ git, t, v, strict }) {
     'POST /pulls': ({ body: { head, base, title = '', body = null, draft = false } }) => {
       const branch = head.replace(`${OWNER}:`, '');
       checkText('PullRequest', { title, body });
+      if (settings.fork && head.startsWith(`${VIEWER}:`)) {
+        const fields = { user: VIEWER, branch: head.replace(`${VIEWER}:`, ''), base, title, body, draft, fork: true };
+        const fetchHead = (ref) => git.run('fetch', '-q', settings.fork, `refs/heads/${fields.branch}:${ref}`);
+        return created(detailed(t.pull(fields, fetchHead)));
+      }
       checkOpening(branch, base);
       return created(detailed(t.pull({ user: VIEWER, branch, base, title, body, draft, fork: false })));
     },
@@ -80,6 +95,7 @@ export function pullRoutes({ git, t, v, strict }) {
       const { sha, merge_method, commit_title, commit_message } = request.body;
       if (merge_method === 'rebase') throw new Error('the stand-in lacks merging by rebase');
       if (!matches(sha, pull.sha)) throw new Refusal(409, 'Head branch was modified. Review and try the merge again.');
+      if (settings.mergeQueue) throw new Refusal(405, 'Changes must be made through the merge queue');
       if (pull.draft) throw new Refusal(405, 'Pull Request is still a draft');
       if (pull.state !== 'open' || t.mergeState(pull, strict()) !== 'clean')
         throw new Refusal(405, 'Pull Request is not mergeable');

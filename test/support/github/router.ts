@@ -1,18 +1,18 @@
 // Takes a request to its route, and validates the request and the reply against GitHub's description.
 import { createHash } from 'node:crypto';
 import { contract } from './contract.ts';
-import { NAME, OWNER, REPO } from './examples.ts';
+import { NAME, OWNER } from './examples.ts';
 import { fit } from './fit.ts';
 import { Refusal, refusal } from './replies.ts';
 
 /** Filters that GitHub has and no route applies. Ignoring such a filter would silently give a wrong list. */
-const LACKING = 'actor app_id assignee check_suite_id issue_field_values mentioned milestone task type'.split(' ');
+const LACKING = 'actor app_id assignee issue_field_values mentioned milestone task type'.split(' ');
 
-function compile([key, handle]) {
+function compile([key, handle], owner) {
   const [method, path] = key.split(' ');
   // Only the name of a ref may hold a slash.
   const source = path.replace(/\{(\w+)\}/g, (_, name) => `(?<${name}>${/^(ref|branch)$/.test(name) ? '.+' : '[^/]+'})`);
-  const pattern = new RegExp(`^/repos/${REPO}${source}$`);
+  const pattern = new RegExp(`^/repos/${owner}/${NAME}${source}$`);
   return { method, handle, pattern, rules: contract(method, `/repos/{owner}/{repo}${path}`) };
 }
 
@@ -25,8 +25,8 @@ function conditional(request, reply) {
 }
 
 /** `table` has keys such as "GET /issues/{issue_number}", and the first that matches is taken. */
-export function router(table, { guard, violate }) {
-  const routes = Object.entries(table).map(compile);
+export function router(table, { guard, violate }, owner = OWNER) {
+  const routes = Object.entries(table).map((entry) => compile(entry, owner));
 
   function act({ handle, rules }, request) {
     try {
@@ -46,7 +46,7 @@ export function router(table, { guard, violate }) {
     const groups = Object.entries(request.path.match(route.pattern).groups ?? {});
     const params = Object.fromEntries(groups.map(([name, text]) => [name, decodeURIComponent(text)]));
     const wrong = [
-      ...route.rules.request({ ...request, params: { owner: OWNER, repo: NAME, ...params } }),
+      ...route.rules.request({ ...request, params: { owner, repo: NAME, ...params } }),
       ...LACKING.filter((name) => name in request.query).map((name) => `the stand-in lacks the filter ${name}`),
     ];
     if (wrong.length > 0) return violate(request, wrong.join('; '));

@@ -3,11 +3,13 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { VIEWER } from './people.ts';
 import { refusal } from './replies.ts';
 import { router } from './router.ts';
 
 export const TOKEN = 'made-up-token';
 const PREFIX = '/api/v3';
+const GRAPHQL = '/api/graphql';
 
 function send(response, { status, headers, body }, more) {
   const plain = typeof body === 'string';
@@ -15,16 +17,24 @@ function send(response, { status, headers, body }, more) {
   response.writeHead(status, { ...type, ...more, ...headers }).end(plain ? body : JSON.stringify(body));
 }
 
-export async function listen() {
-  const requests = [];
-  const violations = [];
+async function startServer() {
   // Tests block the event loop for seconds, and an idle connection that timed out then would be reset under its client.
   const server = http.createServer({ keepAliveTimeout: 0 });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const origin = `http://127.0.0.1:${server.address().port}`;
   onTestFinished(() => {
     server.closeAllConnections();
     server.close();
+  });
+  return { server, origin: `http://127.0.0.1:${server.address().port}` };
+}
+
+export async function listen() {
+  const requests = [];
+  const violations = [];
+  const { server, origin } = await startServer();
+  // GitHub keeps logs on a storage service, which must never get the token.
+  const storage = await startServer();
+  onTestFinished(() => {
     if (violations.length > 0) throw new Error(`The GitHub stand-in found violations:\n${violations.join('\n')}`);
   });
 
@@ -34,19 +44,32 @@ export async function listen() {
   }
 
   /** `before` runs ahead of each API request. `log` gives the text of a job's log, by the job's id. */
-  function serve(table, { faults, before, log }) {
-    const route = router(table, { guard: faults.guard, violate });
+  function serve(table, { forkTable, graphql, access, faults, before, log }) {
+    const guard = (request, act) => faults.guard(request, () => access.refuse(request) ?? act());
+    const route = router(table, { guard, violate });
+    const routeInFork = router(forkTable, { guard, violate }, VIEWER);
+
+    storage.server.on('request', ({ method, url, headers }, response) => {
+      if (headers.authorization) violate({ method, path: url }, 'the token was sent to the host of the logs');
+      const body = log(Number(url.match(/^\/logs\/(\d+)$/)?.[1]));
+      send(response, body ? { status: 200, body } : { status: 404, body: 'The specified blob does not exist.' });
+    });
+
+    function dispatch(request) {
+      if (request.path === GRAPHQL) return guard(request, () => graphql(request));
+      return request.path.startsWith(`/repos/${VIEWER}/`) ? routeInFork(request) : route(request);
+    }
 
     function answer(record, url, headers, raw) {
-      const logged = record.method === 'GET' && log(Number(url.pathname.match(/^\/logs\/(\d+)$/)?.[1]));
-      if (logged) return { status: 200, body: logged };
-      if (!url.pathname.startsWith(`${PREFIX}/`)) return violate(record, `the path lacks ${PREFIX}`, 404);
+      const isGraphql = url.pathname === GRAPHQL && record.method === 'POST';
+      if (!isGraphql && !url.pathname.startsWith(`${PREFIX}/`)) return violate(record, `the path lacks ${PREFIX}`, 404);
       if (headers.authorization?.match(/^(?:token|bearer) (.*)$/i)?.[1] !== TOKEN)
         return refusal(401, 'Bad credentials');
       try {
         if (raw) record.body = JSON.parse(raw);
+        if (isGraphql) record.isWrite = record.body.query.trim().startsWith('mutation');
         before();
-        return route({ ...record, url, headers });
+        return dispatch({ ...record, url, headers });
       } catch (error) {
         return violate(record, error.message);
       }
@@ -59,14 +82,15 @@ export async function listen() {
       const url = new URL(`${origin}${request.url}`);
       const path = url.pathname.replace(PREFIX, '');
       const query = Object.fromEntries(url.searchParams);
-      const record = { method: request.method, path, query, body: undefined, status: null };
+      const { method } = request;
+      const record = { method, path, query, isWrite: method !== 'GET', body: undefined, status: null };
       requests.push(record);
       const reply = answer(record, url, request.headers, raw);
       if (!reply) return;
       record.status = reply.status;
-      send(response, reply, faults.headers());
+      send(response, reply, { ...faults.headers(), ...access.headers() });
     });
   }
 
-  return { origin, api: `${origin}${PREFIX}`, requests, violations, serve };
+  return { logOrigin: storage.origin, api: `${origin}${PREFIX}`, requests, violations, serve };
 }
