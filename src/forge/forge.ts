@@ -4,6 +4,7 @@ import type { JobLogLine } from '../core/forge/ci/job-log.ts';
 import type { CiStatus } from '../core/forge/ci/status.ts';
 import type { Workflow, WorkflowJob, WorkflowRun } from '../core/forge/ci/workflows.ts';
 import type { EventPayload, ForgeEvent } from '../core/forge/events.ts';
+import type { ForgeNeed, NeedFinding } from '../core/forge/needs.ts';
 import type {
   Issue,
   IssueComment,
@@ -68,6 +69,12 @@ export interface Forge {
 
   /** Throws if the token cannot read the repository. */
   checkAccess(): Promise<void>;
+  /** One finding for each need. It only reads, and throws if the token cannot read the repository at all. */
+  checkNeeds(needs: readonly ForgeNeed[]): Promise<NeedFinding[]>;
+  /** The repository that this is a fork of, if any. Its `createPull` and `findPullFromBranch` take a branch of the fork. */
+  findUpstream?(): Promise<Forge | undefined>;
+  /** Needed with `findUpstream`. False too if there is no such branch. */
+  branchHasCommit?(branch: string, commit: string): Promise<boolean>;
   /** Undefined if the token is not allowed to ask. */
   hasWriteAccess(login: string): Promise<boolean | undefined>;
 
@@ -98,7 +105,7 @@ export interface Forge {
   createComment(number: number, body: string): Promise<IssueComment>;
   updateComment(id: number, body: string): Promise<IssueComment>;
 
-  /** Only this method is sure to give a pull request's merge state. Lists need not. */
+  /** Only this method gives a pull request's merge state, once the forge has worked it out. Lists need not. */
   getPull(number: number): Promise<PullRequest>;
   listOpenPulls(): Promise<PullRequest[]>;
   sampleOpenPulls(sinceMs?: number): Promise<PullRequest[]>;
@@ -113,12 +120,15 @@ export interface Forge {
   listChangedFiles(number: number): Promise<string[]>;
   createPull(input: NewPullRequest): Promise<PullRequest>;
   /** Must fail if `commit` is no longer the pull request's head. */
-  mergePull(number: number, commit: string, method: 'merge' | 'squash' | 'rebase'): Promise<void>;
+  mergePull(number: number, commit: string, method: 'merge' | 'squash' | 'rebase'): Promise<MergeResult>;
 
   readCi(commit: string): Promise<CommitCi>;
   /** The latest entries that stand for events of this name, newest first. The names are those in `FORGE_EVENTS`. */
   pollEvents(name: string): Promise<PolledEvent[]>;
 }
+
+/** `queued`: the pull request waits in a merge queue, which merges it later or drops it. */
+export type MergeResult = 'merged' | 'queued';
 
 /** A forge's own CI, such as GitHub Actions. Runs are newest first, and only those of workflows that have a file. */
 export interface WorkflowApi {
@@ -132,6 +142,8 @@ export interface WorkflowApi {
   /** The non-empty lines of the step that failed. */
   readFailedStep(job: number): Promise<JobLogLine[]>;
   rerunFailedJobs(run: number): Promise<void>;
+  /** Whether `ForgeEvent.checkSuite` belongs to the workflow in which pawl itself runs. */
+  isOwnCheckSuite?(suite: number): Promise<boolean>;
 }
 
 export interface IssueText {

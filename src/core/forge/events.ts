@@ -38,6 +38,10 @@ export interface ForgeEvent {
   pushedCommit?: string;
   label?: string;
   assignee?: string;
+  /** The event is about a run of the workflow in which pawl itself runs. */
+  isFromOwnWorkflow?: boolean;
+  /** For an event about a check of the forge's own CI, whose payload does not name the workflow. */
+  checkSuite?: number;
 }
 
 /** `wanted` holds names such as `issues` and `issues.opened`. */

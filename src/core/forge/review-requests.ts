@@ -51,7 +51,8 @@ export function collectRequests({ reviews: all, reviewComments, comments }: Disc
     const submittedAt = reviews.find(({ id }) => id === comment.review)?.submittedAt;
     const time = latest(comment.createdAt, comment.updatedAt, submittedAt);
     const line = comment.line ? `:${comment.line}` : '';
-    return toRequest(comment, time, comment.isOutdated, `, on ${oneLine(comment.path, 200)}${line},`);
+    const isSettled = comment.isOutdated || comment.isResolved;
+    return toRequest(comment, time, isSettled, `, on ${oneLine(comment.path, 200)}${line},`);
   });
   const fromComments = comments.map((comment) => toRequest(comment, latest(comment.createdAt, comment.updatedAt)));
   return [...fromReviews, ...fromReviewComments, ...fromComments].sort((a, b) => (a.stamp < b.stamp ? -1 : 1));

@@ -53,6 +53,7 @@ export function whyPullIsStale(subject: Subject, pull: PullRequest, ownCommit?: 
 export function whyNotMergeable(pull: PullRequest, seenCommit: string, forgeName: string): string | undefined {
   if (pull.head.commit !== seenCommit) return 'it has a newer commit';
   if (pull.isDraft) return `${forgeName} calls it a draft`;
+  if (pull.mergeState === 'unknown') return `${forgeName} has not yet worked out whether it can be merged`;
   if (pull.mergeState !== 'ready') return `${forgeName} calls it ${pull.mergeStateText}`;
   return undefined;
 }

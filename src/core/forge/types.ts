@@ -25,6 +25,8 @@ export interface ReviewComment extends IssueComment {
   line?: number;
   /** The lines that the comment is about have changed since it was written. */
   isOutdated: boolean;
+  /** Somebody has marked the comment's thread as resolved. */
+  isResolved: boolean;
   /** The id of the review that the comment belongs to. */
   review?: number;
 }
@@ -67,7 +69,7 @@ export interface PullRequest extends IssueOrPull {
   /** The branch that the pull request is to be merged into. */
   base: string;
   /** `needs-rebase`: it conflicts with its base, or is behind a base that it must be up to date with. */
-  mergeState: 'ready' | 'needs-rebase' | 'blocked';
+  mergeState: 'ready' | 'needs-rebase' | 'blocked' | 'unknown';
   /** The forge's own word for `mergeState`, to show to people and agents. */
   mergeStateText: string;
   mergedAt?: string;

@@ -3,12 +3,14 @@ import { execFile } from 'node:child_process';
 import { InputError } from '../../core/shared/errors.ts';
 import { type Env, which } from '../../process/which.ts';
 import { parseAddress } from '../address.ts';
+import { createFetch, type ForgeFetch } from '../fetch.ts';
 
 export interface GitHubLogin {
   api: string;
   token: string;
   owner: string;
   name: string;
+  fetch: ForgeFetch;
 }
 
 export async function findLogin(origin: string | undefined, env: Env): Promise<GitHubLogin> {
@@ -28,7 +30,8 @@ export async function findLogin(origin: string | undefined, env: Env): Promise<G
   const api = (env.GITHUB_API_URL || 'https://api.github.com').replace(/\/+$/, '');
   if (!/^https?:\/\//.test(api) || !URL.canParse(api))
     throw new InputError('GITHUB_API_URL must be an http or https address.');
-  return { api, token: await findToken(api, env), owner: repository.owner, name: repository.name };
+  const { owner, name } = repository;
+  return { api, token: await findToken(api, env), owner, name, fetch: createFetch(env) };
 }
 
 async function findToken(api: string, env: Env): Promise<string> {

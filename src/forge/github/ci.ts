@@ -1,60 +1,15 @@
-// CI on GitHub: the checks and statuses of a commit, and the workflows of GitHub Actions.
+// The workflows of GitHub Actions.
 import type { JobLogLine } from '../../core/forge/ci/job-log.ts';
-import type { CiStatus } from '../../core/forge/ci/status.ts';
 import type { Workflow, WorkflowJob, WorkflowRun } from '../../core/forge/ci/workflows.ts';
-import { fallbackOn } from '../errors.ts';
-import type { CommitCi, WorkflowApi } from '../forge.ts';
+import type { WorkflowApi } from '../forge.ts';
 import type { GitHubClient } from './client.ts';
-import { toCiResult, toJob, toWorkflow, toWorkflowRun } from './convert.ts';
+import { toJob, toWorkflow, toWorkflowRun } from './convert.ts';
 import { extractFailedStep } from './job-log.ts';
-import type { CheckRun, CommitStatus, JobJson, WorkflowJson, WorkflowRunJson } from './types.ts';
+import { isOwnCheckSuite, isOwnWorkflow } from './own-workflow.ts';
+import type { JobJson, WorkflowJson, WorkflowRunJson } from './types.ts';
 
 /** A workflow's last green run is usually among this many, and a whole page of runs is large. */
 const FIRST_PAGE_SIZE = 5;
-
-export async function readCommitCi(client: GitHubClient, commit: string): Promise<CommitCi> {
-  const checkRuns = await client.listAll<CheckRun>(`/commits/${commit}/check-runs`, {}, 'check_runs');
-  const commitStatuses = await client.listAll<CommitStatus>(`/commits/${commit}/status`, {}, 'statuses');
-  const runs = await listLatestRuns(client, commit);
-  // A workflow run has no check run until its jobs are queued, and none at all if it cannot start.
-  const runsWithoutChecks = runs.filter(({ conclusion }) => conclusion === null || conclusion === 'startup_failure');
-  const statuses = [
-    ...runsWithoutChecks.map(workflowRunToStatus),
-    ...checkRuns.map(checkRunToStatus),
-    ...commitStatuses.map(commitStatusToStatus),
-  ];
-  const isRed = statuses.some(({ result }) => result === 'failure');
-  const rerunnable = runs.map(toWorkflowRun).filter(({ canRerun }) => canRerun);
-  return { statuses, reruns: isRed ? rerunnable.map(({ id }) => id) : [] };
-}
-
-function workflowRunToStatus({ name, conclusion }: WorkflowRunJson): CiStatus {
-  return { name: name ?? 'A workflow', result: toCiResult(conclusion), hasNotStarted: true };
-}
-
-function checkRunToStatus({ id, name, conclusion, app, output }: CheckRun): CiStatus {
-  return {
-    name,
-    result: toCiResult(conclusion),
-    job: app?.slug === 'github-actions' ? Number(id) : undefined,
-    summary: [output?.title, output?.summary].filter(Boolean).join('\n'),
-  };
-}
-
-function commitStatusToStatus({ context, state, description }: CommitStatus): CiStatus {
-  return { name: context, result: toCiResult(state), summary: description ?? '' };
-}
-
-/** The latest run on a commit, for each workflow and each event that triggers it. */
-async function listLatestRuns(client: GitHubClient, commit: string): Promise<WorkflowRunJson[]> {
-  // GitHub Enterprise may have no Actions.
-  const runs = await client
-    .listAll<WorkflowRunJson>('/actions/runs', { head_sha: commit }, 'workflow_runs')
-    .catch(fallbackOn([404], []));
-  return runs.filter(
-    (run) => run === runs.find(({ workflow_id: id, event }) => id === run.workflow_id && event === run.event),
-  );
-}
 
 export class GitHubActions implements WorkflowApi {
   readonly #client: GitHubClient;
@@ -83,7 +38,7 @@ export class GitHubActions implements WorkflowApi {
     const stopBefore = (run: WorkflowRunJson): boolean => Date.now() - Date.parse(run.created_at) > sinceMs;
     const sampling = { what: 'workflow runs', key: 'workflow_runs', stopBefore };
     const runs = await this.#client.sample('/actions/runs', {}, sampling);
-    return runs.filter(hasWorkflowFile).map(toWorkflowRun);
+    return runs.filter((run) => hasWorkflowFile(run) && !isOwnWorkflow(run)).map(toWorkflowRun);
   }
 
   async getRun(id: number): Promise<WorkflowRun> {
@@ -101,6 +56,10 @@ export class GitHubActions implements WorkflowApi {
 
   async rerunFailedJobs(run: number): Promise<void> {
     await this.#client.write('POST', `/actions/runs/${run}/rerun-failed-jobs`);
+  }
+
+  isOwnCheckSuite(suite: number): Promise<boolean> {
+    return isOwnCheckSuite(this.#client, suite);
   }
 }
 

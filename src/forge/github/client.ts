@@ -6,8 +6,10 @@ import { throttling } from '@octokit/plugin-throttling';
 import { errorMessage } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { ForgeError, ListTooLong, RateLimited } from '../errors.ts';
+import type { ForgeFetch } from '../fetch.ts';
 import type { ForgeCache, ForgeOptions } from '../forge.ts';
 import type { GitHubLogin } from './auth.ts';
+import { type GraphqlAnswer, graphqlAddress, readGraphqlError } from './graphql.ts';
 
 /** pawl waits for a rate limit that lifts within this time. A longer limit makes all requests fail until it lifts. */
 const MAX_WAIT_SECONDS = 20;
@@ -25,8 +27,14 @@ export const NEWEST_FIRST = { sort: 'updated', direction: 'desc' } as const;
 export type Query = Record<string, string | number | undefined>;
 type ResponseHeaders = Record<string, string | number | undefined>;
 
-/** `limit` stops all requests, and `reserve` only those that may not use the reserve. */
-type LimitKind = 'limit' | 'reserve';
+/** `limit` stops all requests, and `reserve` only those that may not use the reserve. GraphQL has a limit of its own. */
+type LimitKind = 'limit' | 'reserve' | 'graphql';
+
+interface Answer {
+  status: number;
+  headers: ResponseHeaders;
+  data: unknown;
+}
 
 interface Page<T> {
   etag?: string;
@@ -50,12 +58,17 @@ export class GitHubClient {
   readonly cache: ForgeCache;
   readonly omissions = new Map<string, string>();
   readonly #octokit: Octokit;
+  /** Without the throttle, which takes every query for a write and so sends one in a second. */
+  readonly #graphqlOctokit: Octokit;
+  readonly #login: GitHubLogin;
   readonly #root: string;
   readonly #options: ForgeOptions;
   /** Names the token in the cache, because rate limits belong to the token and not to the repository. */
   readonly #account: string;
 
-  constructor({ api, token, owner, name }: GitHubLogin, options: ForgeOptions) {
+  constructor(login: GitHubLogin, options: ForgeOptions) {
+    const { api, token, owner, name } = login;
+    this.#login = login;
     this.repository = `${owner}/${name}`;
     this.#root = `/repos/${owner}/${name}`;
     this.#options = options;
@@ -69,19 +82,39 @@ export class GitHubClient {
     const shouldWait = (seconds: number, _options: unknown, _octokit: unknown, tries: number): boolean =>
       seconds <= MAX_WAIT_SECONDS && tries < 2;
     const quiet = (): void => {};
-    this.#octokit = new (Octokit.plugin(throttling, retry))({
+    const settings = {
       auth: token,
       baseUrl: api,
       userAgent: 'pawl',
       log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
       throttle: { onRateLimit: shouldWait, onSecondaryRateLimit: shouldWait },
       retry: { retries: 2, doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451] },
-    });
+    };
+    this.#octokit = new (Octokit.plugin(throttling, retry))(settings);
+    this.#graphqlOctokit = new (Octokit.plugin(retry))(settings);
   }
 
   async get<T>(path: string, query: Query = {}): Promise<T> {
     const page = await this.#readPage<T>(path, query);
     return page.data;
+  }
+
+  /** Never from the cache, since a cached answer has no headers. */
+  async getWithHeaders<T>(path: string): Promise<{ data: T; headers: ResponseHeaders }> {
+    const { data, headers } = await this.#request('GET', path, {});
+    return { data: data as T, headers };
+  }
+
+  /** A GraphQL query for `repository(owner: $owner, name: $name) { pullRequest }`. Returns that pull request. */
+  async queryPull<T>(query: string, variables: object): Promise<T> {
+    const { owner, name } = this.#login;
+    const data = await this.#graphql<{ repository: { pullRequest: T } }>(query, { owner, name, ...variables }, false);
+    return data.repository.pullRequest;
+  }
+
+  /** A write through GraphQL. */
+  async mutate(mutation: string, variables: object): Promise<void> {
+    await this.#graphql(mutation, variables, true);
   }
 
   /** Returns every entry, or throws `ListTooLong`. `key` is the field that holds the list, if the answer is an object. */
@@ -173,32 +206,51 @@ export class GitHubClient {
     return page;
   }
 
-  async #request(
-    method: string,
-    path: string,
-    parameters: object,
-    options: object = {},
-  ): Promise<{ status: number; headers: ResponseHeaders; data: unknown }> {
+  async #request(method: string, path: string, parameters: object, options: object = {}): Promise<Answer> {
     await this.#throwIfLimited('limit');
     if (!this.#options.mayUseReserve) await this.#throwIfLimited('reserve');
-    const fetchWithTimeout: typeof fetch = async (url, init) => {
-      // This is called as late as possible, since a write may have waited for a long time in Octokit's queue.
-      if (method !== 'GET') await this.#options.beforeWrite?.();
-      return fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
-    };
     try {
-      const request = { fetch: fetchWithTimeout, ...options };
+      const request = { fetch: this.#fetchFor(method !== 'GET'), ...options };
       const answer = await this.#octokit.request({ method, url: this.#root + path, ...parameters, request } as never);
       await this.#recordLowAllowance(answer.headers);
       return answer;
     } catch (error) {
-      const { status, response } = error as { status?: number; response?: { headers: ResponseHeaders } };
-      if (status === 304) return { status, headers: {}, data: undefined };
-      const until = readLimitEnd(status, response?.headers ?? {}, errorMessage(error));
-      if (until === undefined) throw this.#toForgeError(error, `${method} ${this.#root}${path}`, response && status);
-      await this.#recordLimit('limit', until);
-      throw new RateLimited('GitHub', until, false);
+      if ((error as Partial<Answer>).status === 304) return { status: 304, headers: {}, data: undefined };
+      throw await this.#explainFailure(error, `${method} ${this.#root}${path}`, 'limit');
     }
+  }
+
+  async #graphql<T>(query: string, variables: object, isWrite: boolean): Promise<T> {
+    await this.#throwIfLimited('limit');
+    await this.#throwIfLimited('graphql');
+    try {
+      const request = { fetch: this.#fetchFor(isWrite), ...(isWrite && { retries: 0 }) };
+      const url = graphqlAddress(this.#login.api);
+      const response = await this.#graphqlOctokit.request({ method: 'POST', url, data: { query, variables }, request });
+      const answer: GraphqlAnswer<T> = response.data ?? {};
+      const failure = readGraphqlError(answer);
+      if (failure) throw Object.assign(new Error(failure.message), { status: failure.status, response });
+      return answer.data as T;
+    } catch (error) {
+      throw await this.#explainFailure(error, `a GraphQL request about ${this.repository}`, 'graphql');
+    }
+  }
+
+  #fetchFor(isWrite: boolean): ForgeFetch {
+    return async (url, init): Promise<Response> => {
+      // This is called as late as possible, since a write may have waited for a long time in Octokit's queue.
+      if (isWrite) await this.#options.beforeWrite?.();
+      return this.#login.fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    };
+  }
+
+  /** If the request met a rate limit, that is recorded as a limit of this kind. */
+  async #explainFailure(error: unknown, call: string, kind: LimitKind): Promise<ForgeError> {
+    const { status, response } = error as { status?: number; response?: { headers: ResponseHeaders } };
+    const until = readLimitEnd(status, response?.headers ?? {}, errorMessage(error));
+    if (until === undefined) return this.#toForgeError(error, call, response && status);
+    await this.#recordLimit(kind, until);
+    return new RateLimited('GitHub', until, false);
   }
 
   async #throwIfLimited(kind: LimitKind): Promise<void> {

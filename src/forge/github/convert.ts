@@ -11,6 +11,7 @@ import type {
   PullReview,
   ReviewComment,
 } from '../../core/forge/types.ts';
+import { isOwnWorkflow } from './own-workflow.ts';
 import type {
   CommentJson,
   IssueJson,
@@ -35,6 +36,7 @@ const MERGE_STATES: Record<string, PullRequest['mergeState']> = {
   has_hooks: 'ready',
   dirty: 'needs-rebase',
   behind: 'needs-rebase',
+  unknown: 'unknown',
 };
 
 const CI_RESULTS: Record<string, CiResult> = {
@@ -63,13 +65,15 @@ export function toComment(json: CommentJson | ReviewCommentJson): IssueComment {
   return { ...toPost(json), createdAt: json.created_at, updatedAt: json.updated_at };
 }
 
-export function toReviewComment(json: ReviewCommentJson): ReviewComment {
+/** `resolved` has the ids of comments in resolved threads. A reply names the first comment of its thread. */
+export function toReviewComment(json: ReviewCommentJson, resolved: ReadonlySet<number>): ReviewComment {
   return {
     ...toComment(json),
     path: json.path,
     line: json.line ?? undefined,
     // GitHub clears `line` once the lines have changed. A comment on a whole file never has a line.
     isOutdated: !json.line && Boolean(json.original_line) && json.subject_type !== 'file',
+    isResolved: resolved.has(Number(json.id)) || resolved.has(Number(json.in_reply_to_id)),
     review: json.pull_request_review_id ? Number(json.pull_request_review_id) : undefined,
   };
 }
@@ -131,7 +135,8 @@ export function toCiResult(conclusion: string | null): CiResult {
 
 export function toWorkflow({ id, name, path, state }: WorkflowJson): Workflow {
   // GitHub's own workflows, such as Dependabot's, are listed under dynamic/ and have no file.
-  return { id: Number(id), name, path, isActive: state === 'active' && !path.startsWith('dynamic/') };
+  const isActive = state === 'active' && !path.startsWith('dynamic/') && !isOwnWorkflow({ path });
+  return { id: Number(id), name, path, isActive };
 }
 
 export function toWorkflowRun(json: WorkflowRunJson): WorkflowRun {

@@ -1,4 +1,5 @@
-// The operations of `Forge`, on GitHub's REST API.
+// The operations of `Forge`, on GitHub's API.
+import type { ForgeNeed, NeedFinding } from '../../core/forge/needs.ts';
 import type {
   Issue,
   IssueComment,
@@ -14,29 +15,38 @@ import type {
   ForgeCache,
   ForgeOptions,
   IssueText,
+  MergeResult,
   NewPullRequest,
   PolledEvent,
   WorkflowApi,
 } from '../forge.ts';
 import type { GitHubLogin } from './auth.ts';
-import { GitHubActions, readCommitCi } from './ci.ts';
+import { GitHubActions } from './ci.ts';
 import { GitHubClient, NEWEST_FIRST, type Query } from './client.ts';
+import { readCommitCi } from './commit-ci.ts';
 import { readParentNumber, toComment, toIssue, toPull, toReview, toReviewComment } from './convert.ts';
+import { mergePull } from './merge.ts';
+import { checkNeeds } from './needs.ts';
 import { pollEvents } from './poll.ts';
+import { listResolvedComments } from './review-threads.ts';
 import type {
   CollaboratorPermission,
   CommentJson,
+  Comparison,
   DiffEntry,
   IssueEvent,
   IssueJson,
   Label,
   PullJson,
+  RepositoryJson,
   ReviewCommentJson,
   ReviewJson,
 } from './types.ts';
 
 /** GitHub lists no more files than this for one pull request. */
 const MAX_CHANGED_FILES = 3000;
+
+type RepositoryName = Pick<GitHubLogin, 'owner' | 'name'>;
 
 export class GitHubForge implements Forge {
   readonly name = 'GitHub';
@@ -46,11 +56,16 @@ export class GitHubForge implements Forge {
   readonly omissions: Map<string, string>;
   readonly workflows: WorkflowApi;
   readonly #client: GitHubClient;
-  readonly #owner: string;
+  readonly #login: GitHubLogin;
+  readonly #options: ForgeOptions;
+  readonly #headRepository: RepositoryName;
 
-  constructor(login: GitHubLogin, options: ForgeOptions) {
+  /** `headRepository` has the branches from which pawl opens pull requests. */
+  constructor(login: GitHubLogin, options: ForgeOptions, headRepository: RepositoryName = login) {
     this.#client = new GitHubClient(login, options);
-    this.#owner = login.owner;
+    this.#login = login;
+    this.#options = options;
+    this.#headRepository = headRepository;
     this.repository = this.#client.repository;
     this.cache = this.#client.cache;
     this.omissions = this.#client.omissions;
@@ -59,6 +74,24 @@ export class GitHubForge implements Forge {
 
   async checkAccess(): Promise<void> {
     await this.#client.get('');
+  }
+
+  checkNeeds(needs: readonly ForgeNeed[]): Promise<NeedFinding[]> {
+    return checkNeeds(this.#client, needs);
+  }
+
+  async findUpstream(): Promise<Forge | undefined> {
+    const { parent } = await this.#client.get<RepositoryJson>('');
+    if (!parent) return undefined;
+    const login = { ...this.#login, owner: parent.owner.login, name: parent.name };
+    return new GitHubForge(login, this.#options, this.#login);
+  }
+
+  async branchHasCommit(branch: string, commit: string): Promise<boolean> {
+    const comparison = await this.#client
+      .get<Comparison>(`/compare/${encodeURIComponent(branch)}...${commit}`, { per_page: 1 })
+      .catch(fallbackOn([404], undefined));
+    return comparison?.ahead_by === 0;
   }
 
   async hasWriteAccess(login: string): Promise<boolean | undefined> {
@@ -172,7 +205,8 @@ export class GitHubForge implements Forge {
   }
 
   async findPullFromBranch(branch: string): Promise<PullRequest | undefined> {
-    const pulls = await this.#client.listAll<PullJson>('/pulls', { state: 'all', head: `${this.#owner}:${branch}` });
+    const query = { state: 'all', head: `${this.#headRepository.owner}:${branch}` };
+    const pulls = await this.#client.listAll<PullJson>('/pulls', query);
     return pulls.map(toPull).find(({ head }) => head.branch === branch);
   }
 
@@ -183,7 +217,9 @@ export class GitHubForge implements Forge {
 
   async listReviewComments(number: number): Promise<ReviewComment[]> {
     const comments = await this.#client.listAll<ReviewCommentJson>(`/pulls/${number}/comments`);
-    return comments.map(toReviewComment);
+    if (comments.length === 0) return [];
+    const resolved = await listResolvedComments(this.#client, number);
+    return comments.map((comment) => toReviewComment(comment, resolved));
   }
 
   async listChangedFiles(number: number): Promise<string[]> {
@@ -194,11 +230,11 @@ export class GitHubForge implements Forge {
   }
 
   async createPull({ title, head, base, body, draft }: NewPullRequest): Promise<PullRequest> {
-    return toPull(await this.#client.write('POST', '/pulls', { title, head, base, body, draft }));
+    return toPull(await this.#client.write('POST', '/pulls', { title, ...this.#nameHead(head), base, body, draft }));
   }
 
-  async mergePull(number: number, commit: string, method: 'merge' | 'squash' | 'rebase'): Promise<void> {
-    await this.#client.write('PUT', `/pulls/${number}/merge`, { sha: commit, merge_method: method });
+  mergePull(number: number, commit: string, method: 'merge' | 'squash' | 'rebase'): Promise<MergeResult> {
+    return mergePull(this.#client, number, commit, method);
   }
 
   readCi(commit: string): Promise<CommitCi> {
@@ -207,6 +243,13 @@ export class GitHubForge implements Forge {
 
   pollEvents(name: string): Promise<PolledEvent[]> {
     return pollEvents(this.#client, name);
+  }
+
+  /** A fork with the same owner as its upstream must be named in full. */
+  #nameHead(branch: string): { head: string; head_repo?: string } {
+    const { owner, name } = this.#headRepository;
+    if (`${owner}/${name}` === this.repository) return { head: branch };
+    return { head: `${owner}:${branch}`, head_repo: owner === this.#login.owner ? `${owner}/${name}` : undefined };
   }
 
   /** GitHub's own parameter `since` is not used: it would make a new address each time, and so defeat the cache. */

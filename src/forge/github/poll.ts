@@ -4,6 +4,7 @@ import { shortHash } from '../../core/forge/markers.ts';
 import type { PolledEvent } from '../forge.ts';
 import { type GitHubClient, NEWEST_FIRST } from './client.ts';
 import { readParentNumber } from './convert.ts';
+import { isOwnWorkflow } from './own-workflow.ts';
 import type {
   Branch,
   CommentJson,
@@ -70,7 +71,8 @@ async function pollComments(client: GitHubClient, path: string): Promise<PolledE
 
 async function pollWorkflowRuns(client: GitHubClient): Promise<PolledEvent[]> {
   const answer = await client.get<{ workflow_runs: WorkflowRunJson[] }>('/actions/runs', { status: 'completed' });
-  return answer.workflow_runs.map((run) => ({
+  const runs = answer.workflow_runs.filter((run) => !isOwnWorkflow(run));
+  return runs.map((run) => ({
     stamp: `${run.id}-${run.run_attempt}`,
     payload: { action: 'completed', workflow_run: run },
   }));

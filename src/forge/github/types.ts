@@ -13,6 +13,8 @@ export type DeploymentStatus = Schemas['deployment-status'];
 export type IssueEvent = Schemas['issue-event'];
 export type Label = Schemas['label'];
 export type Release = Schemas['release'];
+export type RepositoryJson = Schemas['full-repository'];
+export type Comparison = Schemas['commit-comparison'];
 
 // These have a counterpart in core/forge/ that is the same for every forge. convert.ts turns them into that.
 export type CommentJson = Schemas['issue-comment'];

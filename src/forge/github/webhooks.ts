@@ -2,6 +2,7 @@
 import type { EventPayload, ForgeEvent } from '../../core/forge/events.ts';
 import type { DeliveryHeaders, WebhookFormat } from '../forge.ts';
 import { toAuthored } from './convert.ts';
+import { isOwnWorkflow } from './own-workflow.ts';
 import type { CommentJson, IssueJson, Label, PullJson, ReviewJson } from './types.ts';
 
 const SIGNATURE_HEADER = 'X-Hub-Signature-256';
@@ -16,6 +17,10 @@ interface Payload {
   review?: Partial<ReviewJson>;
   label?: Partial<Label>;
   assignee?: IssueJson['user'];
+  workflow?: { path?: string } | null;
+  workflow_run?: { path?: string } | null;
+  check_suite?: { id?: number; app?: { slug?: string } };
+  check_run?: { check_suite?: { id?: number }; app?: { slug?: string } };
 }
 
 export const webhooks: WebhookFormat = {
@@ -48,6 +53,17 @@ export const webhooks: WebhookFormat = {
       pushedCommit: after,
       label: label?.name,
       assignee: assignee?.login,
+      ...readWorkflow(payload),
     };
   },
 };
+
+function readWorkflow(payload: Payload): Pick<ForgeEvent, 'isFromOwnWorkflow' | 'checkSuite'> {
+  const { workflow, workflow_run: run, check_suite: suite, check_run: check } = payload;
+  const id = (check?.check_suite ?? suite)?.id;
+  const isFromActions = (check ?? suite)?.app?.slug === 'github-actions';
+  return {
+    isFromOwnWorkflow: isOwnWorkflow(run ?? {}) || isOwnWorkflow(workflow ?? {}),
+    checkSuite: isFromActions && Number.isSafeInteger(id) ? id : undefined,
+  };
+}

@@ -14,6 +14,7 @@ import type { SourceOf } from '../../core/loops/source.ts';
 import { isOwnPost, selectTrustedPosts } from '../authors.ts';
 import { isRefusal } from '../errors.ts';
 import type { Forge } from '../forge.ts';
+import { awaitMergeState } from '../merge-state.ts';
 import { readJobFailure } from '../workflows.ts';
 
 const LOGS_READ = 3;
@@ -53,10 +54,16 @@ export async function readPullItem(
   number: number,
   readHandled: ReadHandledRevisions,
 ): Promise<Item | undefined> {
-  const pull = await forge.getPull(number);
-  if (!(await isWanted(forge, pull, source))) return undefined;
+  const first = await forge.getPull(number);
+  if (!(await isWanted(forge, first, source))) return undefined;
+  const pull = await awaitMergeState(forge, first);
+  if (pull.state !== 'open') return undefined;
   const { head, base, isFromFork } = pull;
   const id = `pr-${number}`;
+  if (pull.mergeState === 'unknown') {
+    const text = `${forge.name} has not yet worked out whether #${number} can be merged, so a conflict may be missed.`;
+    forge.omissions.set(`conflicts of #${number}`, text);
+  }
   const { statuses, reruns } = await forge.readCi(head.commit);
   const ci = ciStateOf(statuses);
   const discussion = await readDiscussion(forge, pull);

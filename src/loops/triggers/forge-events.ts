@@ -25,7 +25,7 @@ export function isPolled(project: Project, loop: Loop): boolean {
   return loop.on.github !== undefined && !project.env[webhookSecretEnv(project, loop)];
 }
 
-/** Whether the loop fires on this event. It does not fire on pawl's own posts and actions. */
+/** Whether the loop fires on this event. It does not fire on pawl's own posts, actions and workflow. */
 export async function shouldFireOn(
   project: Project,
   loop: Loop,
@@ -33,7 +33,7 @@ export async function shouldFireOn(
   event: ForgeEvent,
 ): Promise<boolean> {
   if (!isWantedEvent(loop.on.github?.events ?? [], name, event)) return false;
-  if (await isAboutOwnPost(project, event)) return false;
+  if ((await isAboutOwnPost(project, event)) || (await isAboutOwnWorkflow(project, event))) return false;
   // A source decides for itself what is new, and after pawl's own push it has to look at CI.
   if (loop.source) return true;
   return !(await hasOwnAction(project.store, project.id, possibleOwnActionKeys(event)));
@@ -47,6 +47,35 @@ async function isAboutOwnPost(project: Project, { post }: ForgeEvent): Promise<b
   } catch (error) {
     if (error instanceof PawlError) return true;
     throw error;
+  }
+}
+
+/** If the forge cannot be asked, the check counts as somebody else's. A webhook's run starts no run of pawl's workflow. */
+async function isAboutOwnWorkflow(project: Project, { isFromOwnWorkflow, checkSuite }: ForgeEvent): Promise<boolean> {
+  if (isFromOwnWorkflow) return true;
+  if (checkSuite === undefined) return false;
+  try {
+    const { workflows } = await openProjectForge(project);
+    return (await workflows?.isOwnCheckSuite?.(checkSuite)) ?? false;
+  } catch (error) {
+    if (error instanceof PawlError) return false;
+    throw error;
+  }
+}
+
+/**
+ * A forge does not send a failed delivery again, so events are lost while no server runs. A loop's source can find what
+ * they were about, so each such loop that has fired before fires once when the server starts.
+ */
+export async function catchUpOnDeliveries(project: Project): Promise<void> {
+  for (const { loop } of project.catalog.definitions) {
+    if (!loop.on.github || !loop.source || loop.missed === 'skip' || isPolled(project, loop)) continue;
+    const key = toLoopKey(project, loop.name);
+    const item = { id: `restart-${Date.now()}`, title: 'Missed deliveries', revision: '' };
+    await project.store.lockedTransaction(async (db) => {
+      const { state } = await readLoop(db, key);
+      if (state.firedAt !== undefined) await addTrigger(db, key, { kind: 'delivery', item });
+    });
   }
 }
 

@@ -8,7 +8,7 @@ import { followRuns } from '../follow-up/follow-pr.ts';
 import { recordResults } from '../follow-up/record-result.ts';
 import { onFleet, type Project } from '../project.ts';
 import { type FileWatch, watchFiles } from './files.ts';
-import { isPolled, pollForge } from './forge-events.ts';
+import { catchUpOnDeliveries, isPolled, pollForge } from './forge-events.ts';
 import { advanceSchedule } from './schedule.ts';
 import { listReadyLoops } from './tick.ts';
 
@@ -53,6 +53,7 @@ export class Scheduler {
     observer.signal?.addEventListener('abort', () => this.wake());
     if (onFleet(this.#project)) await (await import('./fleet.ts')).registerWithFleet(this.#project);
     await this.#applyChanges(catalog.all, false);
+    await catchUpOnDeliveries(this.#project);
   }
 
   /** Returns once the signal has fired and every run has stopped. */

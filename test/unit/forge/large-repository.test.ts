@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
+import { createFetch } from '../../../src/forge/fetch.ts';
 import { GitHubForge } from '../../../src/forge/github/forge.ts';
 import { openIssue } from '../../../src/runs/actions/forge/open-issue.ts';
 
@@ -13,7 +14,13 @@ function forgeWithLists(length, entry) {
     return Response.json(entries, { headers: start + 100 < length ? { link: '<next>; rel="next"' } : {} });
   });
   const cache = { get: async () => undefined, set: async () => {} };
-  const login = { api: 'http://github.invalid', token: 'made-up', owner: 'acme', name: 'widgets' };
+  const login = {
+    api: 'http://github.invalid',
+    token: 'made-up',
+    owner: 'acme',
+    name: 'widgets',
+    fetch: createFetch({}),
+  };
   return new GitHubForge(login, { cache, mayUseReserve: true });
 }
 

@@ -1,5 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { ListTooLong } from '../../../src/forge/errors.ts';
+import { createFetch } from '../../../src/forge/fetch.ts';
 import { GitHubClient } from '../../../src/forge/github/client.ts';
 
 afterEach(() => vi.unstubAllGlobals());
@@ -13,7 +14,13 @@ function clientWithList(length, total = length) {
     return Response.json({ entries, total_count: total }, { headers });
   });
   const cache = { get: async () => undefined, set: async () => {} };
-  const login = { api: 'http://github.invalid', token: 'made-up', owner: 'acme', name: 'widgets' };
+  const login = {
+    api: 'http://github.invalid',
+    token: 'made-up',
+    owner: 'acme',
+    name: 'widgets',
+    fetch: createFetch({}),
+  };
   return new GitHubClient(login, { cache, mayUseReserve: false });
 }
 

@@ -6,7 +6,7 @@ export interface Workflow {
   id: number;
   name: string;
   path: string;
-  /** False if the workflow is deleted or disabled, or has no file in the repository. No commit could turn it green. */
+  /** False if the workflow is deleted or disabled, has no file, or is pawl's own. No commit could turn it green. */
   isActive: boolean;
 }
 

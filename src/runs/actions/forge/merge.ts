@@ -2,6 +2,7 @@ import { ciStateOf } from '../../../core/forge/ci/status.ts';
 import { ownActionKey } from '../../../core/forge/events.ts';
 import { whyNotMergeable } from '../../../core/forge/subject.ts';
 import type { ActionResult } from '../../../core/journal/action.ts';
+import { awaitMergeState } from '../../../forge/merge-state.ts';
 import { recordOwnAction } from '../own-actions.ts';
 import { type ActionContext, type Performer, targetNumber } from '../performer.ts';
 
@@ -11,13 +12,18 @@ export const merge: Performer<'merge'> = {
     const number = targetNumber(context);
     const commit = context.item?.subject?.head ?? '';
     const forge = await context.openForge();
-    const obstacle = whyNotMergeable(await forge.getPull(number), commit, forge.name);
+    const pull = await awaitMergeState(forge, await forge.getPull(number));
+    const obstacle = whyNotMergeable(pull, commit, forge.name);
     if (obstacle) return refuse(obstacle);
     const ci = ciStateOf((await forge.readCi(commit)).statuses);
     if (ci !== 'green') return refuse(`its CI is ${ci}`);
     await recordOwnAction(context, ownActionKey('closed', number));
-    await forge.mergePull(number, commit, context.permission.method);
-    return { status: 'done' };
+    const result = await forge.mergePull(number, commit, context.permission.method);
+    if (result === 'merged') return { status: 'done' };
+    return {
+      status: 'done',
+      note: `It is in the merge queue, and ${forge.name} merges it if the queue’s checks pass.`,
+    };
   },
 
   async happened(context: ActionContext<'merge'>): Promise<boolean> {
