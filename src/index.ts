@@ -58,6 +58,8 @@ export interface GoalOptions extends RunOptions {
   issue?: number;
   /** Opens a pull request when the goal is met. */
   openPr?: boolean;
+  /** The issue and the pull request are in the repository that `origin` is a fork of. */
+  upstream?: boolean;
   /** Runs the goal on the fleet's workers, and waits for it. `uncommitted` also sends the uncommitted work. */
   fleet?: boolean | 'uncommitted';
 }
@@ -93,11 +95,11 @@ function controlRun(options: Options, work: (host: Host) => Promise<RunState>): 
 
 /** Runs a goal to its end. Every outcome is returned as a result. Bad input throws an `InputError`. */
 export async function runGoal(goal: GoalInput, options: GoalOptions = {}): Promise<RunResult> {
-  requireKnownOptions(options, 'file', 'from', 'detach', 'issue', 'openPr', 'fleet');
-  const { cwd = process.cwd(), env = process.env, file, from, issue, openPr } = options;
+  requireKnownOptions(options, 'file', 'from', 'detach', 'issue', 'openPr', 'upstream', 'fleet');
+  const { cwd = process.cwd(), env = process.env, file, from, issue, openPr, upstream } = options;
   const fleet = options.fleet === true ? 'commits' : options.fleet || undefined;
   await steer.requirePersonAt(env, 'start a goal');
-  const request = { cwd, file, from, issue, openPr, fleet, given: goal } as const;
+  const request = { cwd, file, from, issue, openPr, upstream, fleet, given: goal } as const;
   if (!options.detach) return buildRunResult(await startRun({ ...request, env }, createWatcher(options)));
   const id = await startDetached(env, { kind: 'goal', ...request });
   return usingHost(options, (host) => read.findRun(host, id));
@@ -139,10 +141,13 @@ export async function landRuns(
   );
 }
 
-export async function openPullRequest(id: string, options: RunOptions & { onto?: string } = {}): Promise<RunResult> {
-  requireKnownOptions(options, 'onto');
+export async function openPullRequest(
+  id: string,
+  options: RunOptions & { onto?: string; upstream?: boolean } = {},
+): Promise<RunResult> {
+  requireKnownOptions(options, 'onto', 'upstream');
   return buildRunResult(
-    await controlRun(options, (host) => control.openPullRequest(host, id, options.onto, createWatcher(options))),
+    await controlRun(options, (host) => control.openPullRequest(host, id, options, createWatcher(options))),
   );
 }
 

@@ -21,6 +21,7 @@ export function addGoalCommands(pawl: Command): void {
     .option('--from <run|ref>', 'start from this run’s work, or from this branch or commit')
     .option('--issue <number>', 'take the goal from this issue on GitHub')
     .option('--open-pr', 'open a pull request when the goal is met')
+    .option('--upstream', 'the issue and the pull request are in the repository that origin is a fork of')
     .option('--queue', 'only put the goal in To do; pawl resume starts it')
     .option('--fleet', 'run it on the fleet’s workers, and show its progress')
     .option('--send-uncommitted', 'with --fleet: push your uncommitted work to origin too')

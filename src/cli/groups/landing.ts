@@ -31,5 +31,6 @@ export function addLandingCommands(pawl: Command): void {
 
   addCommand(pawl, 'pr <id>', 'open a pull request for a met run', { drivesRuns: true })
     .option('--onto <branch>', 'its base (default: the branch that is checked out, or origin’s default)')
+    .option('--upstream', 'open it in the repository that origin is a fork of')
     .action(async (id: string, options: CommandOptions) => (await load.land()).pr(id, options));
 }

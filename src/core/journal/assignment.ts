@@ -13,6 +13,8 @@ export interface Assignment {
   items: ItemRef[];
   /** The branch on `origin` that the run started from. */
   branch?: string;
+  /** The repository that `origin` is a fork of, if the run's issue and pull request are there. */
+  upstream?: string;
   /** The goal's text as agents get it. */
   brief: string;
   permits: ActionPermission[];

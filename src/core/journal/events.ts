@@ -155,7 +155,7 @@ export type RunEvent =
   | { type: 'rejected'; reason?: string }
   | { type: 'applied'; commit: string }
   /** A person has asked for a pull request of the run's work, into this branch. */
-  | { type: 'pull-requested'; branch: string }
+  | { type: 'pull-requested'; branch: string; upstream?: string }
   | { type: 'rebased'; rebase: Rebase }
   | { type: 'rebase-dropped'; reason: string }
   | { type: 'sending'; sent: SentWork }

@@ -33,7 +33,7 @@ export type RunCommand =
   | { kind: 'resume'; budget: Partial<Budget>; note?: string; env?: string[]; unprotect?: string[]; byLoop?: boolean }
   | { kind: 'approve' }
   | ({ kind: 'revise' } & Revision)
-  | { kind: 'open-pr'; branch: string }
+  | { kind: 'open-pr'; branch: string; upstream?: string }
   /** A landing sends the run back. Without `rebase`, the run goes on with one that was interrupted. */
   | { kind: 'rebase'; rebase?: Rebase; work?: string }
   | { kind: 'reject'; reason?: string }
@@ -101,7 +101,7 @@ function effectOf(state: RunState, command: RunCommand): CommandEffect {
     case 'revise':
       return revise(state, command);
     case 'open-pr':
-      return openPull(state, command.branch);
+      return openPull(state, command);
     case 'rebase':
       return rebase(state, command);
     case 'reject':
@@ -152,10 +152,10 @@ function revise(state: RunState, { text, budget, env, unprotect }: Revision): Co
   return { events: [{ type: 'resumed', budget: totals, note: text, env, unprotect, revises: true }], continues: true };
 }
 
-function openPull(state: RunState, branch: string): CommandEffect {
+function openPull(state: RunState, { branch, upstream }: Extract<RunCommand, { kind: 'open-pr' }>): CommandEffect {
   if (findFollowedPull(state)) return NO_EFFECT;
   requireDeliverable(state);
-  return { events: [{ type: 'pull-requested', branch }], continues: true };
+  return { events: [{ type: 'pull-requested', branch, ...(upstream && { upstream }) }], continues: true };
 }
 
 function rebase(state: RunState, { rebase: wanted, work }: Extract<RunCommand, { kind: 'rebase' }>): CommandEffect {

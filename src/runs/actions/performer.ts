@@ -20,6 +20,7 @@ export interface ActionContext<Kind extends ActionKind = ActionKind> {
   item?: ItemRef;
   repository: Repository;
   store: Store;
+  /** The upstream, if the assignment has one. */
   openForge(): Promise<Forge>;
   /**
    * Throws if another worker has taken the run. A performer must call this again after any use of the store, before it

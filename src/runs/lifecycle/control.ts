@@ -74,18 +74,18 @@ export function reviseRun(
   return continueRun(host, id, { kind: 'revise', text, ...options }, watcher, given);
 }
 
-/** The pull request goes into `into`, or else the checked-out branch if `origin` has that, or else the default branch. */
+/** The pull request goes into `onto`, or else the checked-out branch if `origin` has that, or else the default branch. */
 export async function openPullRequest(
   host: Host,
   id: string,
-  into: string | undefined,
+  wish: { onto?: string; upstream?: boolean },
   watcher: Watcher,
 ): Promise<RunState> {
   const { state } = await Journal.open(host.store, id);
   if (findFollowedPull(state)) return state;
   requireDeliverable(state);
-  const { choosePullBranch } = await import('./from-issue.ts');
-  return continueRun(host, id, { kind: 'open-pr', branch: await choosePullBranch(host, state, into) }, watcher);
+  const { choosePullDestination } = await import('./from-issue.ts');
+  return continueRun(host, id, { kind: 'open-pr', ...(await choosePullDestination(host, state, wish)) }, watcher);
 }
 
 /** For a landing. If another process is driving the run's rebase, this waits for it. */

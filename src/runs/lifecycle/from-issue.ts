@@ -11,6 +11,7 @@ import { oneLine } from '../../core/shared/text.ts';
 import { fallbackOn } from '../../forge/errors.ts';
 import type { Forge } from '../../forge/forge.ts';
 import { readIssueItem } from '../../forge/items/issues.ts';
+import { describeFork, requireStartInUpstream, requireUpstream } from '../../forge/upstream.ts';
 import { type CheckoutLocation, hasUncommittedWork } from '../../workspace/git/checkout.ts';
 import { gitIn } from '../../workspace/git/git.ts';
 import { currentBranch } from '../../workspace/git/local-branch.ts';
@@ -25,14 +26,20 @@ export async function prepareForgeRun(
   host: Host,
   place: CheckoutLocation,
   layers: MergedLayers,
-  { issue, openPr, base, fleet, askConsent }: PrepareOptions & { issue?: number; openPr?: boolean },
+  options: PrepareOptions & { issue?: number; openPr?: boolean; upstream?: boolean },
 ): Promise<PreparedRun> {
+  const { issue, openPr, base, fleet, askConsent } = options;
   const repository = await openRepository(place, host.env);
-  const forge = await openForge(repository, host.store, { mayUseReserve: true });
-  const item = issue ? await readOpenIssue(forge, issue) : undefined;
+  const origin = await openForge(repository, host.store, { mayUseReserve: true });
+  const upstream = options.upstream ? await requireUpstream(origin) : undefined;
+  const forge = upstream ?? origin;
+  // If the token cannot see the repository, the next request says so.
+  const forkNote = upstream ? undefined : await describeFork(origin).catch(fallbackOn([404], undefined));
+  const item = issue ? await readOpenIssue(forge, issue, forkNote) : undefined;
   // A bad token must be found now, and not after the work has been paid for.
   if (!item) await forge.checkAccess();
   const target = openPr ? await choosePullTarget(repository) : undefined;
+  if (upstream && target) await requireStartInUpstream(upstream, target.branch, target.base.commit);
   const prepared = await prepareRun(place, host.env, layers, { base: target?.base ?? base, fleet, askConsent });
   const { text, brief } = item
     ? renderIssueGoal(layers.keys.text, item)
@@ -42,10 +49,12 @@ export async function prepareForgeRun(
     level: 'auto',
     brief,
     branch: target?.branch,
+    upstream: upstream?.repository,
     items: item ? [toItemRef(item)] : [],
     permits: target ? [{ kind: 'open-pr', max: 1, draft: false }] : [],
   };
   const warnings = [
+    forkNote,
     target?.dirty && 'Your uncommitted work is left out, since a pull request would publish it.',
     item &&
       !prepared.goal.sandbox &&
@@ -60,9 +69,10 @@ export async function prepareForgeRun(
   };
 }
 
-async function readOpenIssue(forge: Forge, number: number): Promise<Item> {
+async function readOpenIssue(forge: Forge, number: number, forkNote = ''): Promise<Item> {
   const issue = await forge.getIssue(number).catch(fallbackOn([404, 410], undefined));
-  if (!issue) throw new InputError(`${forge.repository} has no issue #${number} that the token can see.`);
+  if (!issue)
+    throw new InputError(`${forge.repository} has no issue #${number} that the token can see. ${forkNote}`.trim());
   if (issue.isPull) throw new InputError(`#${number} is a pull request, and --issue takes an issue.`);
   if (issue.state !== 'open')
     throw new InputError(`Issue #${number} is closed. Reopen it, or state the goal in your own words.`);
@@ -91,11 +101,32 @@ async function choosePullTarget(repository: Repository): Promise<{ branch: strin
 }
 
 /** For `pawl pr`. A bad token is found here, before anything is pushed. */
-export async function choosePullBranch(host: Host, state: RunState, wanted: string | undefined): Promise<string> {
+export async function choosePullDestination(
+  host: Host,
+  state: RunState,
+  wish: { onto?: string; upstream?: boolean },
+): Promise<{ branch: string; upstream?: string }> {
+  const { assignment } = state.spec;
+  // The numbers that such a run has stored would mean other issues and pull requests in the upstream.
+  if (wish.upstream && !assignment?.upstream && (assignment?.loop || assignment?.items.length))
+    throw new InputError(`Run ${state.id} is for an issue or a loop of origin, so it cannot go with --upstream.`);
   const repository = await repositoryOf(host, state, []);
   if (!(await listRemotes(repository)).has('origin'))
     throw new InputError('A pull request needs the remote "origin", and this repository has none.');
-  await (await openForge(repository, host.store, { mayUseReserve: true })).checkAccess();
+  const origin = await openForge(repository, host.store, { mayUseReserve: true });
+  await origin.checkAccess();
+  const branch = await choosePullBranch(repository, state, wish.onto);
+  if (!wish.upstream && !assignment?.upstream) return { branch };
+  const upstream = await requireUpstream(origin, assignment?.upstream);
+  const { base } = state.spec.origin;
+  const tip = await fetchRef(repository, `refs/heads/${branch}`);
+  // Work that starts from a commit which origin lacks is rebased onto the tip of origin's branch.
+  const start = !tip || (await isAncestor(repository, base, tip.commit)) ? base : tip.commit;
+  await requireStartInUpstream(upstream, branch, start);
+  return { branch, upstream: upstream.repository };
+}
+
+async function choosePullBranch(repository: Repository, state: RunState, wanted: string | undefined): Promise<string> {
   const isOnOrigin = async (branch: string | undefined): Promise<boolean> =>
     branch !== undefined && isBranchName(branch) && (await fetchRef(repository, `refs/heads/${branch}`)) !== undefined;
   const first = wanted ?? state.spec.assignment?.branch ?? (await currentBranch(repository));

@@ -38,6 +38,8 @@ export interface GoalRequest {
   /** An issue on GitHub that says what is to be done, and whether proven work becomes a pull request. */
   issue?: number;
   openPr?: boolean;
+  /** Both are in the repository that `origin` is a fork of. */
+  upstream?: boolean;
   /** The id of a run, or a ref, whose commit to start from. */
   from?: string;
   /** Only put it on record. `resumeRun` starts it. */
@@ -55,6 +57,8 @@ export async function startRun(request: GoalRequest, watcher: Watcher): Promise<
   const place = await findPlace(cwd, env);
   const given = await readLayers({ ...request, ...place, cwd });
   if (!request.issue) requireText(given.keys.text);
+  if (request.upstream && !request.issue && !request.openPr)
+    throw new InputError('--upstream goes with --issue or --open-pr.');
   if (from !== undefined && request.openPr)
     throw new InputError(
       '--open-pr starts from a branch of origin, so it cannot go with --from. When the goal is met, use pawl pr.',

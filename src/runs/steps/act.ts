@@ -2,6 +2,7 @@ import type { ActionResult } from '../../core/journal/action.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { RateLimited } from '../../forge/errors.ts';
+import { requireUpstream } from '../../forge/upstream.ts';
 import { checkStillWanted, performAction, reconcile } from '../actions/index.ts';
 import { openForge } from '../actions/open-forge.ts';
 import type { ActionContext } from '../actions/performer.ts';
@@ -39,7 +40,10 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
           item,
           repository,
           store,
-          openForge: () => openForge(repository, store, { mayUseReserve: true, beforeWrite: fence }),
+          openForge: async () => {
+            const origin = await openForge(repository, store, { mayUseReserve: true, beforeWrite: fence });
+            return assignment.upstream ? requireUpstream(origin, assignment.upstream) : origin;
+          },
           fence,
           record: (event) => journal.append([event]),
           scope,

@@ -38,6 +38,7 @@ export async function goal(words: string[], options: CommandOptions): Promise<vo
     from: options.from as string | undefined,
     issue: parseCountFlag('--issue', (options.issue as string | undefined)?.replace(/^#/, '')),
     openPr: Boolean(options.openPr),
+    upstream: Boolean(options.upstream),
     fleet: options.fleet ? sentToFleet : undefined,
   } as const;
   if (!options.fleet && options.sendUncommitted) throw new InputError('--send-uncommitted goes with --fleet.');

@@ -26,9 +26,9 @@ export async function land(ids: string[], options: CommandOptions): Promise<void
 }
 
 export async function pr(id: string, options: CommandOptions): Promise<void> {
-  const into = options.onto as string | undefined;
+  const wish = { onto: options.onto as string | undefined, upstream: Boolean(options.upstream) };
   const state = await watchRun(options, (watcher) =>
-    withHost(process.env, async (host) => recordResultOfRun(host, await openPullRequest(host, id, into, watcher))),
+    withHost(process.env, async (host) => recordResultOfRun(host, await openPullRequest(host, id, wish, watcher))),
   );
   if (!findFollowedPull(state)) process.exitCode ||= 1;
 }

@@ -17,12 +17,21 @@ export const SPEC_REDUCER: Reducer<RunSpec, SpecEvent> = {
   },
   'setup-found': ({ goal }, { command }) => ({ goal: { ...goal, setup: command } }),
   confirmed: ({ goal }, { knownRed }) => ({ goal: { ...goal, knownRed: union(goal.knownRed, knownRed) } }),
-  'pull-requested': ({ goal, assignment }, { branch }) => {
+  'pull-requested': ({ goal, assignment }, { branch, upstream }) => {
     const notify = assignment?.permits.filter(({ kind }) => kind === 'notify') ?? [];
     const permits: ActionPermission[] = [{ kind: 'open-pr', max: 1, draft: false }, ...notify];
     return {
       goal: withSearchEnded(goal),
-      assignment: { job: 'edit', level: 'auto', items: [], brief: goal.text, ...assignment, branch, permits },
+      assignment: {
+        job: 'edit',
+        level: 'auto',
+        items: [],
+        brief: goal.text,
+        ...assignment,
+        branch,
+        permits,
+        ...(upstream && { upstream }),
+      },
     };
   },
   resumed: ({ goal }, { budget, env, unprotect = [], revises }, state) => ({
