@@ -9,7 +9,9 @@ async function started() {
   return { p, gh, agent, goal: (...flags) => p.json(['goal', '--agent', agent.spec, '--check', QUICK, ...flags]) };
 }
 
-test('with --upstream, the issue and the pull request are the upstream’s, and the branch is the fork’s', async () => {
+test('with --upstream, the issue and the pull request are the upstream’s, and the branch is the fork’s', {
+  tags: ['long'],
+}, async () => {
   const { p, gh, goal } = await started();
   gh.workInFork();
   const issue = gh.issue({ title: 'Sums are wrong' });

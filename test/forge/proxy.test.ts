@@ -84,7 +84,7 @@ test('a redirect keeps the token only on the same host, and never turns a write 
   await expect(post('status=307')).rejects.toThrow('more than 20 redirects');
 });
 
-test('https goes through a tunnel, and the certificate must be that of the host', async () => {
+test('https goes through a tunnel, and the certificate must be that of the host', { tags: ['long'] }, async () => {
   const folder = tempFolder();
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => path.join(folder, name));
   const flags = '-x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=forge.test'.split(' ');

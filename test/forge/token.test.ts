@@ -48,7 +48,7 @@ test('what a token may do is found by reading', async () => {
   expect(gh.writes()).toEqual([]);
 });
 
-test('doctor names what the token lacks for each loop', async () => {
+test('doctor names what the token lacks for each loop', { tags: ['long'] }, async () => {
   const { p, gh } = await openGitHub();
   p.link('git');
   const agent = p.agent(REPORT);
