@@ -113,7 +113,7 @@ export function NewGoal({ repositories, onClose }: { repositories: string[]; onC
             </label>
           )}
           {field('agent', 'Agent', agent ?? 'claude, codex, cmd:…')}
-          {field('issue', 'From a GitHub issue', '#12')}
+          {field('issue', 'From an issue', '#12')}
         </div>
         <details open={MORE.some((name) => name in draft) || undefined}>
           <summary>Budget and more</summary>

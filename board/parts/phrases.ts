@@ -38,7 +38,7 @@ const FIELD_LABELS: Record<string, string> = {
   verifier: 'Verifier',
   allow: 'May only change',
   fanout: 'Candidates',
-  issue: 'From a GitHub issue',
+  issue: 'From an issue',
   plan: 'Split it into features first',
   sandbox: 'Confine it in the sandbox',
   'open-pr': 'Open a pull request for proven work',

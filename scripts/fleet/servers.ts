@@ -9,8 +9,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { reservePort } from '../../src/process/port.ts';
 import { programPath } from '../tools/path.ts';
 
-/** PostgreSQL refuses to run as root. */
-const NOBODY = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : undefined;
+/** PostgreSQL and Gitea refuse to run as root. */
+export const NOBODY = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : undefined;
 const START_MS = 60_000;
 
 export interface Server {
@@ -34,7 +34,7 @@ export interface Servers {
 }
 
 /** It is kept until this process ends, so that nothing takes it from a server that is being restarted. */
-async function ownPort(): Promise<string> {
+export async function ownPort(): Promise<string> {
   const { number } = await reservePort();
   if (number === undefined) throw new Error('Nothing can listen on loopback.');
   return String(number);
@@ -50,11 +50,19 @@ interface Recipe {
   command: string[];
   probe: string[];
   user?: typeof NOBODY;
+  env?: Record<string, string>;
 }
 
-async function serve({ folder, address, command: [name = '', ...args], probe, user }: Recipe): Promise<Server> {
+export async function serve({
+  folder,
+  address,
+  command: [name = '', ...args],
+  probe,
+  user,
+  ...recipe
+}: Recipe): Promise<Server> {
   const log = path.join(folder, 'log');
-  const env = { HOME: folder, LC_ALL: 'C' };
+  const env = { HOME: folder, LC_ALL: 'C', ...recipe.env };
   let child: ChildProcess | undefined;
   const running = (): boolean => child?.exitCode === null && child.signalCode === null;
   const server: Server = {

@@ -6,15 +6,10 @@ import type { CiStatus } from '../core/forge/ci/status.ts';
 import type { Workflow, WorkflowJob, WorkflowRun } from '../core/forge/ci/workflows.ts';
 import type { EventPayload, ForgeEvent } from '../core/forge/events.ts';
 import type { ForgeLacks } from '../core/forge/lacks.ts';
-import type {
-  Issue,
-  IssueComment,
-  PullRequest,
-  PullReview,
-  RecentComment,
-  ReviewComment,
-} from '../core/forge/types.ts';
+import type { ForgeNeed, NeedFinding } from '../core/forge/needs.ts';
+import type { PullRequest, PullReview, ReviewComment } from '../core/forge/types.ts';
 import type { Env } from '../process/which.ts';
+import type { IssueText, Tracker } from './tracker.ts';
 
 /** One kind of forge. Every command may load this object, so it imports its API client only in `signIn`. */
 export interface ForgeProvider {
@@ -56,7 +51,7 @@ export interface ForgeCache {
  * A list is never cut silently. A `list…` method returns every entry, or throws `ListTooLong`. A `sample…` method returns
  * the most recent entries, and says in `omissions` if it left older entries out. Its `sinceMs` is a maximum age.
  */
-export interface Forge {
+export interface Forge extends Tracker {
   /** For messages, such as "GitHub". */
   readonly name: string;
   /** Such as "acme/widgets". */
@@ -72,37 +67,16 @@ export interface Forge {
 
   /** Throws if the token cannot read the repository. */
   checkAccess(): Promise<void>;
+  /** One finding for each need. It only reads, and throws if the token cannot read the repository at all. */
+  checkNeeds(needs: readonly ForgeNeed[]): Promise<NeedFinding[]>;
+  /** The repository that this is a fork of, if any. Its `createPull` and `findPullFromBranch` take a branch of the fork. */
+  findUpstream?(): Promise<Forge | undefined>;
+  /** Needed with `findUpstream`. False too if there is no such branch. */
+  branchHasCommit?(branch: string, commit: string): Promise<boolean>;
   /** Undefined if the token is not allowed to ask. */
   hasWriteAccess(login: string): Promise<boolean | undefined>;
 
-  /** `number` may also be that of a pull request, here and for labels, assignees, comments and closing. */
-  getIssue(number: number): Promise<Issue>;
-  /** Without pull requests. */
-  listOpenIssues(): Promise<Issue[]>;
-  /** The open issues that have all of the labels, without pull requests. */
-  sampleOpenIssues(labels: readonly string[], sinceMs?: number): Promise<Issue[]>;
-  /** The issues and pull requests that changed last, whether open or closed. */
-  getLatestIssues(count: number): Promise<Issue[]>;
-  createIssue(input: IssueText & { labels: readonly string[] }): Promise<Issue>;
-  updateIssue(number: number, text: IssueText): Promise<Issue>;
-  /** Closes an issue as not planned, or a pull request without merging it. */
-  close(number: number, type: 'issue' | 'pull'): Promise<void>;
-  wasReopened(number: number): Promise<boolean>;
-
-  /** The names of the repository's labels. */
-  listLabels(): Promise<string[]>;
-  addLabels(number: number, labels: readonly string[]): Promise<void>;
-  /** Returns the logins of everybody who is assigned afterwards. */
-  addAssignees(number: number, logins: readonly string[]): Promise<string[]>;
-
-  /** Oldest first. */
-  listComments(number: number): Promise<IssueComment[]>;
-  /** The comments and review comments of the whole repository. */
-  sampleComments(sinceMs: number): Promise<RecentComment[]>;
-  createComment(number: number, body: string): Promise<IssueComment>;
-  updateComment(id: number, body: string): Promise<IssueComment>;
-
-  /** Only this method is sure to give a pull request's merge state. Lists need not. */
+  /** Only this method gives a pull request's merge state, once the forge has worked it out. Lists need not. */
   getPull(number: number): Promise<PullRequest>;
   listOpenPulls(): Promise<PullRequest[]>;
   sampleOpenPulls(sinceMs?: number): Promise<PullRequest[]>;
@@ -117,12 +91,15 @@ export interface Forge {
   listChangedFiles(number: number): Promise<string[]>;
   createPull(input: NewPullRequest): Promise<PullRequest>;
   /** Must fail if `commit` is no longer the pull request's head. */
-  mergePull(number: number, commit: string, method: 'merge' | 'squash' | 'rebase'): Promise<void>;
+  mergePull(number: number, commit: string, method: 'merge' | 'squash' | 'rebase'): Promise<MergeResult>;
 
   readCi(commit: string): Promise<CommitCi>;
   /** The latest entries that stand for events of this name, newest first. The names are those in `FORGE_EVENTS`. */
   pollEvents(name: string): Promise<PolledEvent[]>;
 }
+
+/** `queued`: the pull request waits in a merge queue, which merges it later or drops it. */
+export type MergeResult = 'merged' | 'queued';
 
 /** A forge's own CI, such as GitHub Actions. Runs are newest first, and only those of workflows that have a file. */
 export interface WorkflowApi {
@@ -137,11 +114,8 @@ export interface WorkflowApi {
   readFailedStep(job: number): Promise<JobLogLine[]>;
   /** Does nothing if anybody has re-run the run already. */
   rerunFailedJobs?(run: number): Promise<void>;
-}
-
-export interface IssueText {
-  title?: string;
-  body: string;
+  /** Whether `ForgeEvent.checkSuite` belongs to the workflow in which pawl itself runs. */
+  isOwnCheckSuite?(suite: number): Promise<boolean>;
 }
 
 export interface NewPullRequest extends IssueText {

@@ -28,7 +28,7 @@ export interface ForgeEvent {
   /** Such as `opened`, `labeled`, `assigned` or `closed`. */
   action?: string;
   /** The issue or pull request that the event is about. */
-  about?: { number?: number; title?: string; url?: string };
+  about?: { number?: number; isPull: boolean; title?: string; url?: string };
   /** The text of the issue, if the event is about an issue. */
   issueBody?: string;
   /** The comment or review that the event reports. */
@@ -38,6 +38,10 @@ export interface ForgeEvent {
   pushedCommit?: string;
   label?: string;
   assignee?: string;
+  /** The event is about a run of the workflow in which pawl itself runs. */
+  isFromOwnWorkflow?: boolean;
+  /** For an event about a check of the forge's own CI, whose payload does not name the workflow. */
+  checkSuite?: number;
 }
 
 /** `wanted` holds names such as `issues` and `issues.opened`. */
@@ -58,7 +62,7 @@ export function eventToItem(id: string, name: string, { payload, action, about }
     data: { ...payload },
     url: about?.url,
     outside: true,
-    subject: { type: 'other', number: about?.number },
+    subject: { type: 'other', number: about?.number, isPull: about?.isPull },
   };
 }
 

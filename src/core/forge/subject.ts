@@ -5,6 +5,8 @@ export interface Subject {
   type: 'issue' | 'pull' | 'failure' | 'other';
   /** The number of the issue or the pull request. */
   number?: number;
+  /** For `other`: `number` is that of a pull request. */
+  isPull?: boolean;
   /** A pull request's commit, and the branch that it is to be merged into. */
   head?: string;
   base?: string;
@@ -26,6 +28,16 @@ export interface Subject {
   reruns?: number[];
   /** For a failure on one branch: that branch, and the workflows that are red on it. */
   workflows?: { branch: string; ids: number[] };
+}
+
+/** An issue or a pull request. Some forges, such as GitLab, number the two separately. */
+export interface Target {
+  type: 'issue' | 'pull';
+  number: number;
+}
+
+export function targetOf({ type, isPull, number }: Subject): Target | undefined {
+  return number === undefined ? undefined : { type: type === 'pull' || isPull ? 'pull' : 'issue', number };
 }
 
 /** The first of the `wanted` labels that is missing. Case is ignored. */
@@ -55,6 +67,7 @@ export function whyPullIsStale(subject: Subject, pull: PullRequest, ownCommit?: 
 export function whyNotMergeable(pull: PullRequest, seenCommit: string, forgeName: string): string | undefined {
   if (pull.head.commit !== seenCommit) return 'it has a newer commit';
   if (pull.isDraft) return `${forgeName} calls it a draft`;
+  if (pull.mergeState === 'unknown') return `${forgeName} has not yet worked out whether it can be merged`;
   if (pull.mergeState !== 'ready') return `${forgeName} calls it ${pull.mergeStateText}`;
   return undefined;
 }

@@ -25,6 +25,8 @@ export interface ReviewComment extends IssueComment {
   line?: number;
   /** The lines that the comment is about have changed since it was written. */
   isOutdated: boolean;
+  /** Somebody has marked the comment's thread as resolved. */
+  isResolved: boolean;
   /** The id of the review that the comment belongs to. */
   review?: number;
 }
@@ -35,6 +37,7 @@ export interface RecentComment extends IssueComment {
   kind: 'comment' | 'review-comment';
   /** The number of the issue or pull request that the comment is on. */
   number: number;
+  isOnPull: boolean;
   path?: string;
 }
 
@@ -68,9 +71,9 @@ export interface PullRequest extends IssueOrPull {
   base: string;
   /**
    * `needs-rebase`: it conflicts with its base, or is behind a base that it must be up to date with.
-   * `may-conflict`: it conflicts, or the forge has not found out yet.
+   * `may-conflict`: the forge says the same for a conflict and while it is finding out.
    */
-  mergeState: 'ready' | 'needs-rebase' | 'may-conflict' | 'blocked';
+  mergeState: 'ready' | 'needs-rebase' | 'may-conflict' | 'blocked' | 'unknown';
   /** The forge's own word for `mergeState`, to show to people and agents. */
   mergeStateText: string;
   mergedAt?: string;

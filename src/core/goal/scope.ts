@@ -38,6 +38,8 @@ export const REVIEW_PATHS: readonly string[] = [
   '{auth,authentication,authorization,oauth,payment,payments,billing}.*',
   '.github/workflows',
   '.github/actions',
+  '.{gitea,forgejo}/workflows',
+  '.woodpecker{,.yml,.yaml}',
   '.gitlab-ci.yml',
   '.circleci',
   '.buildkite',

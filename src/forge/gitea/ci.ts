@@ -6,9 +6,9 @@ import type { JobLogLine } from '../../core/forge/ci/job-log.ts';
 import type { CiResult } from '../../core/forge/ci/status.ts';
 import type { Workflow, WorkflowJob, WorkflowRun } from '../../core/forge/ci/workflows.ts';
 import type { CommitCi, WorkflowApi } from '../forge.ts';
-import type { GiteaClient } from './client.ts';
-import { toUtc } from './convert.ts';
-import type { CommitJson, RepositoryJson, StatusJson } from './types.ts';
+import type { GiteaClient, Query } from './client.ts';
+import { toCiResult, toUtc } from './convert.ts';
+import type { CommitJson, PullJson, RepositoryJson, StatusJson } from './types.ts';
 
 /** A branch's history is searched this far for a context, and for its last green status. */
 const COMMITS_READ = 20;

@@ -4,6 +4,7 @@ import { errorMessage } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { prefixedCache } from '../cache.ts';
 import { ForgeError, ListTooLong, RateLimited } from '../errors.ts';
+import { createFetch } from '../fetch.ts';
 import type { ForgeCache, ForgeOptions } from '../forge.ts';
 import type { GiteaLogin } from './auth.ts';
 
@@ -103,12 +104,10 @@ export class GiteaClient {
     let response: Response;
     let text: string;
     try {
-      response = await fetch(url, {
+      response = await createFetch(this.#login.env)(url, {
         method,
         headers: { authorization: `token ${token}`, 'content-type': 'application/json', 'user-agent': 'pawl' },
         body: body && JSON.stringify(body),
-        // A write that followed a redirect would become a read, and seem to have worked.
-        redirect: 'manual',
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
       text = await response.text();
@@ -130,11 +129,6 @@ export class GiteaClient {
       await this.cache.set('limit', until);
       return new RateLimited('Gitea', until, false);
     }
-    if (status < 400)
-      return new ForgeError(
-        `Gitea redirects ${call}. If ${this.repository} has moved, give origin its new address. Otherwise check GITEA_URL.`,
-        status,
-      );
     const hints: Record<number, string> = {
       401: ' The token is wrong or has expired.',
       403: ' The token may lack a permission.',

@@ -10,7 +10,7 @@ import type {
   PullReview,
   ReviewComment,
 } from '../../core/forge/types.ts';
-import type { PostJson, StatusJson } from './types.ts';
+import type { CommentJson, IssueJson, PostJson, PullJson, ReviewCommentJson, ReviewJson, StatusJson } from './types.ts';
 
 /** Gitea's own users: one stands for a deleted account, and the other posts for Gitea Actions. */
 const GHOST = -1;

@@ -1,6 +1,8 @@
 // The operations of `Forge`, on Gitea's API.
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ForgeNeed, NeedFinding } from '../../core/forge/needs.ts';
+import type { Target } from '../../core/forge/subject.ts';
 import { findMissingLabel } from '../../core/forge/subject.ts';
 import type {
   Issue,
@@ -16,16 +18,29 @@ import type {
   Forge,
   ForgeCache,
   ForgeOptions,
-  IssueText,
+  MergeResult,
   NewPullRequest,
   PolledEvent,
   WorkflowApi,
 } from '../forge.ts';
+import type { IssueText } from '../tracker.ts';
 import type { GiteaLogin } from './auth.ts';
-import { GiteaStatuses } from './ci.ts';
+import { GiteaStatuses, readCommitCi } from './ci.ts';
+import type { Query } from './client.ts';
 import { GiteaClient } from './client.ts';
-import { timeAgo, toReviewComments } from './convert.ts';
-import type { LabelJson, RepositoryJson, UserJson } from './types.ts';
+import { readParentNumber, timeAgo, toComment, toIssue, toPull, toReview, toReviewComments } from './convert.ts';
+import { checkNeeds } from './needs.ts';
+import { pollEvents } from './poll.ts';
+import type {
+  CommentJson,
+  IssueJson,
+  LabelJson,
+  PullJson,
+  RepositoryJson,
+  ReviewCommentJson,
+  ReviewJson,
+  UserJson,
+} from './types.ts';
 
 /** After a push, Gitea calls a pull request not mergeable until it has looked. pawl asks again after each of these pauses. */
 const MERGEABLE_PAUSES_MS = [500, 1000, 2000];
@@ -51,6 +66,10 @@ export class GiteaForge implements Forge {
 
   async checkAccess(): Promise<void> {
     await this.#client.get('');
+  }
+
+  checkNeeds(needs: readonly ForgeNeed[]): Promise<NeedFinding[]> {
+    return checkNeeds(this.#client, needs);
   }
 
   async hasWriteAccess(login: string): Promise<boolean | undefined> {
@@ -95,12 +114,12 @@ export class GiteaForge implements Forge {
     return toIssue(await this.#client.write('PATCH', `/issues/${number}`, { title, body }));
   }
 
-  async close(number: number): Promise<void> {
+  async close({ number }: Target): Promise<void> {
     await this.#client.write('PATCH', `/issues/${number}`, { state: 'closed' });
   }
 
   /** The timeline's total counts only the page, so it is read in one piece. */
-  async wasReopened(number: number): Promise<boolean> {
+  async wasReopened({ number }: Target): Promise<boolean> {
     const events = await this.#client.get<{ type: string }[] | null>(`/issues/${number}/timeline`);
     return (events ?? []).some(({ type }) => type === 'reopen');
   }
@@ -109,12 +128,12 @@ export class GiteaForge implements Forge {
     return (await this.#labels()).map(({ name }) => name);
   }
 
-  async addLabels(number: number, labels: readonly string[]): Promise<void> {
+  async addLabels({ number }: Target, labels: readonly string[]): Promise<void> {
     await this.#client.write('POST', `/issues/${number}/labels`, { labels: await this.#labelIds(labels) });
   }
 
   /** Gitea takes the whole list, and refuses all of it for one login that cannot be assigned. */
-  async addAssignees(number: number, logins: readonly string[]): Promise<string[]> {
+  async addAssignees({ number }: Target, logins: readonly string[]): Promise<string[]> {
     const possible = (await this.#client.get<UserJson[]>('/assignees')).map(({ login }) => login);
     const added = possible.filter((login) => logins.some((wanted) => wanted.toLowerCase() === login.toLowerCase()));
     const { assignees } = await this.getIssue(number);
@@ -124,7 +143,7 @@ export class GiteaForge implements Forge {
   }
 
   /** This list has no pages. */
-  async listComments(number: number): Promise<IssueComment[]> {
+  async listComments({ number }: Target): Promise<IssueComment[]> {
     return (await this.#client.get<CommentJson[]>(`/issues/${number}/comments`)).map(toComment);
   }
 
@@ -132,22 +151,29 @@ export class GiteaForge implements Forge {
   async sampleComments(sinceMs: number): Promise<RecentComment[]> {
     const comments = await this.#client.listAll<CommentJson>('/issues/comments', { since: timeAgo(sinceMs) });
     const recent = comments.map(
-      (json): RecentComment => ({ ...toComment(json), kind: 'comment', number: readParentNumber(json) }),
+      (json): RecentComment => ({
+        ...toComment(json),
+        kind: 'comment',
+        number: readParentNumber(json),
+        isOnPull: json.pull_request_url !== '',
+      }),
     );
     for (const { number } of await this.#samplePulls('pull requests', { state: 'all' }, sinceMs)) {
       const own = (await this.listReviewComments(number)).filter(
         ({ updatedAt }) => Date.now() - Date.parse(updatedAt) <= sinceMs,
       );
-      recent.push(...own.map((comment): RecentComment => ({ ...comment, kind: 'review-comment', number })));
+      recent.push(
+        ...own.map((comment): RecentComment => ({ ...comment, kind: 'review-comment', number, isOnPull: true })),
+      );
     }
     return recent;
   }
 
-  async createComment(number: number, body: string): Promise<IssueComment> {
+  async createComment({ number }: Target, body: string): Promise<IssueComment> {
     return toComment(await this.#client.write('POST', `/issues/${number}/comments`, { body }));
   }
 
-  async updateComment(id: number, body: string): Promise<IssueComment> {
+  async updateComment(_: Target, id: number, body: string): Promise<IssueComment> {
     return toComment(await this.#client.write('PATCH', `/issues/comments/${id}`, { body }));
   }
 
@@ -208,8 +234,9 @@ export class GiteaForge implements Forge {
     );
   }
 
-  async mergePull(number: number, commit: string, method: 'merge' | 'squash' | 'rebase'): Promise<void> {
+  async mergePull(number: number, commit: string, method: 'merge' | 'squash' | 'rebase'): Promise<MergeResult> {
     await this.#client.write('POST', `/pulls/${number}/merge`, { Do: method, head_commit_id: commit });
+    return 'merged';
   }
 
   readCi(commit: string): Promise<CommitCi> {

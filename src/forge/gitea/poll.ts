@@ -4,8 +4,8 @@ import type { PolledEvent } from '../forge.ts';
 import { commentEvent, issueEvent, pullEvent, pushEvent, releaseEvent } from '../polled-events.ts';
 import { readStatuses } from './ci.ts';
 import type { GiteaClient } from './client.ts';
-import { timeAgo } from './convert.ts';
-import type { RepositoryJson } from './types.ts';
+import { readParentNumber, timeAgo, toCiResult } from './convert.ts';
+import type { CommentJson, IssueJson, PullJson, RepositoryJson } from './types.ts';
 
 const ENTRIES_READ = 30;
 /** Gitea cannot sort issues or comments by their last change, so a poll reads those that changed within this time. */

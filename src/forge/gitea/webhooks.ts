@@ -3,7 +3,8 @@
 import type { EventPayload, ForgeEvent } from '../../core/forge/events.ts';
 import type { DeliveryHeaders, WebhookFormat } from '../forge.ts';
 import { HUB_SIGNATURE } from '../hub-signature.ts';
-import type { LabelJson, UserJson } from './types.ts';
+import { toAuthored } from './convert.ts';
+import type { CommentJson, IssueJson, LabelJson, PullJson, UserJson } from './types.ts';
 
 const EVENT_NAMES: Record<string, string> = {
   pull_request_approved: 'pull_request_review',
@@ -56,7 +57,14 @@ export const webhooks: WebhookFormat = {
     return {
       payload,
       action,
-      about: about ? { number: about.number, title: about.title, url: about.html_url } : undefined,
+      about: about
+        ? {
+            number: about.number,
+            isPull: Boolean(pull ?? issue?.pull_request),
+            title: about.title,
+            url: about.html_url,
+          }
+        : undefined,
       issueBody: issue?.body,
       comment: reply ? toAuthored(reply) : undefined,
       post: post ? toAuthored(post) : undefined,

@@ -1,9 +1,11 @@
 // Finds GitHub's events by polling, for a machine that webhooks cannot reach. Most come from the first page of a list,
 // which does not count against the rate limit while it is unchanged.
-import { shortHash } from '../../core/forge/markers.ts';
+
 import type { PolledEvent } from '../forge.ts';
+import { commentEvent, issueEvent, pullEvent, pushEvent, releaseEvent } from '../polled-events.ts';
 import { type GitHubClient, NEWEST_FIRST } from './client.ts';
 import { readParentNumber } from './convert.ts';
+import { isOwnWorkflow } from './own-workflow.ts';
 import type {
   Branch,
   CommentJson,
@@ -35,42 +37,25 @@ export async function pollEvents(client: GitHubClient, name: string): Promise<Po
   return POLLERS[name]?.(client) ?? [];
 }
 
-function guessAction({ state, created_at, updated_at }: IssueJson | PullJson): string {
-  if (state === 'closed') return 'closed';
-  return created_at === updated_at ? 'opened' : 'edited';
-}
-
 async function pollIssues(client: GitHubClient): Promise<PolledEvent[]> {
   const issues = await client.get<IssueJson[]>('/issues', { state: 'all', ...NEWEST_FIRST });
-  return issues
-    .filter((issue) => !issue.pull_request)
-    .map((issue) => ({
-      stamp: `${issue.number}-${shortHash(issue.title, issue.body, issue.state)}`,
-      changeStamp: shortHash(issue.updated_at, issue.labels),
-      payload: { action: guessAction(issue), issue },
-    }));
+  return issues.filter((issue) => !issue.pull_request).map(issueEvent);
 }
 
 async function pollPulls(client: GitHubClient): Promise<PolledEvent[]> {
   const pulls = await client.get<PullJson[]>('/pulls', { state: 'all', ...NEWEST_FIRST });
-  return pulls.map((pull) => ({
-    stamp: `${pull.number}-${shortHash(pull.title, pull.head.sha, pull.state)}`,
-    changeStamp: shortHash(pull.updated_at, pull.labels),
-    payload: { action: guessAction(pull), pull_request: pull, ...(pull.state === 'open' && { after: pull.head.sha }) },
-  }));
+  return pulls.map(pullEvent);
 }
 
 async function pollComments(client: GitHubClient, path: string): Promise<PolledEvent[]> {
   const comments = await client.get<(CommentJson | ReviewCommentJson)[]>(path, NEWEST_FIRST);
-  return comments.map((comment) => ({
-    stamp: String(comment.id),
-    payload: { action: 'created', comment, issue: { number: readParentNumber(comment) } },
-  }));
+  return comments.map((comment) => commentEvent(comment, readParentNumber(comment)));
 }
 
 async function pollWorkflowRuns(client: GitHubClient): Promise<PolledEvent[]> {
   const answer = await client.get<{ workflow_runs: WorkflowRunJson[] }>('/actions/runs', { status: 'completed' });
-  return answer.workflow_runs.map((run) => ({
+  const runs = answer.workflow_runs.filter((run) => !isOwnWorkflow(run));
+  return runs.map((run) => ({
     stamp: `${run.id}-${run.run_attempt}`,
     payload: { action: 'completed', workflow_run: run },
   }));
@@ -78,10 +63,7 @@ async function pollWorkflowRuns(client: GitHubClient): Promise<PolledEvent[]> {
 
 async function pollBranches(client: GitHubClient): Promise<PolledEvent[]> {
   const branches = await client.listFirst<Branch>('/branches', 'branches');
-  return branches.map(({ name, commit }) => ({
-    stamp: shortHash(name, commit.sha),
-    payload: { ref: `refs/heads/${name}`, after: commit.sha },
-  }));
+  return branches.map(({ name, commit }) => pushEvent(name, commit.sha));
 }
 
 async function pollDeployments(client: GitHubClient): Promise<PolledEvent[]> {
@@ -98,7 +80,5 @@ async function pollDeployments(client: GitHubClient): Promise<PolledEvent[]> {
 
 async function pollReleases(client: GitHubClient): Promise<PolledEvent[]> {
   const releases = await client.get<Release[]>('/releases');
-  return releases
-    .filter(({ draft }) => !draft)
-    .map((release) => ({ stamp: String(release.id), payload: { action: 'published', release } }));
+  return releases.filter(({ draft }) => !draft).map(releaseEvent);
 }

@@ -15,7 +15,7 @@ export async function listCommentItems(forge: Forge, source: SourceOf<'comments'
   return comments.map(commentToItem);
 }
 
-function commentToItem({ id, kind, number, author, body = '', url, path }: RecentComment): Item {
+function commentToItem({ id, kind, number, isOnPull, author, body = '', url, path }: RecentComment): Item {
   return {
     id: `${kind}-${id}`,
     ...(path && { data: { path } }),
@@ -24,6 +24,6 @@ function commentToItem({ id, kind, number, author, body = '', url, path }: Recen
     revision: '',
     body: truncateMiddle(body, 8000),
     outside: true,
-    subject: { type: 'other', number },
+    subject: { type: 'other', number, isPull: isOnPull },
   };
 }

@@ -25,7 +25,10 @@ export async function listIssueItems(forge: Forge, { labels, sinceMs, related }:
 /** The revision covers only the issue's text and its collaborators' comments, so no action of pawl's changes it. */
 export async function readIssueItem(forge: Forge, issue: Issue, appendix = ''): Promise<Item> {
   const { number, title, body, url } = issue;
-  const comments = issue.commentCount === 0 ? [] : await selectTrustedPosts(forge, await forge.listComments(number));
+  const comments =
+    issue.commentCount === 0
+      ? []
+      : await selectTrustedPosts(forge, await forge.listComments({ type: 'issue', number }));
   const requests = comments.slice(-COMMENTS_KEPT).map((comment) => quotePost(comment));
   const paragraphs = [truncateMiddle(body ?? '', ITEM_LIMITS.body / 3), appendix];
   return {

@@ -32,7 +32,7 @@ export async function listMergedItems(
       url,
       revision: '',
       outside: true,
-      subject: { type: 'other', number },
+      subject: { type: 'other', number, isPull: true },
       body: truncateMiddle(pull.body ?? '', 4000),
       data: {
         number,

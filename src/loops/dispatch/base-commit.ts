@@ -8,6 +8,7 @@ import { OutsideError } from '../../core/shared/errors.ts';
 import { gitIn } from '../../workspace/git/git.ts';
 import { rebase } from '../../workspace/git/rebase.ts';
 import { fetchRef, resolveSnapshot } from '../../workspace/git/remote.ts';
+import { mergesCleanly } from '../../workspace/git/replay.ts';
 import type { FireContext, Skipped } from './types.ts';
 
 export interface StartPoint {
@@ -41,7 +42,18 @@ export async function findStartPoint(
   if (!base) return { skip: `origin has no ${branch ? `branch ${branch}` : ref}.`, cause: 'item' };
   if (subject?.head && subject.head !== base.commit)
     return { skip: 'It has a newer commit, and the next fire looks at that.', cause: 'claim' };
-  return edits && subject?.rebase ? rebaseOntoBase(firing, base, subject) : { base };
+  return edits && subject?.rebase ? rebaseIfNeeded(firing, base, subject) : { base };
+}
+
+/** A rebase rewrites a person's branch, so a forge's guess is not enough for one. */
+async function rebaseIfNeeded(firing: FireContext, head: Snapshot, subject: Subject): Promise<StartPoint | Skipped> {
+  const { repository } = firing;
+  const target = subject.mayConflict && (await fetchRef(repository, `refs/heads/${subject.base}`));
+  if (!target || !(await mergesCleanly(repository, target.commit, head.commit)))
+    return rebaseOntoBase(firing, head, subject);
+  return subject.red || subject.asks
+    ? { base: head }
+    : { skip: `It has no conflict with ${subject.base}.`, cause: 'claim' };
 }
 
 async function rebaseOntoBase(

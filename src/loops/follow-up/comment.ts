@@ -1,6 +1,9 @@
 // Posts the comment which says that a run has left its item to a person.
+
 import { findFollowedPull } from '../../core/forge/follow-pr.ts';
 import { pendingComment } from '../../core/forge/handoff-comment.ts';
+import type { Target } from '../../core/forge/subject.ts';
+import { targetOf } from '../../core/forge/subject.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { whyHalted } from '../../core/loops/loop.ts';
 import { whyActionWithdrawn } from '../../core/loops/safeguards.ts';
@@ -32,7 +35,8 @@ export async function postPendingComment(project: Project, name: string, run: Ru
       const whyNotWanted =
         whyActionWithdrawn(loop, state, { kind: 'comment', key, status: 'pending' }) ??
         (await whyStale(forge, subject, findFollowedPull(journal.state)?.commit));
-      if (!whyNotWanted) await ensureComment(forge, subject.number, { loop: name, topic: 'comment', key }, text);
+      if (!whyNotWanted)
+        await ensureComment(forge, targetOf(subject) as Target, { loop: name, topic: 'comment', key }, text);
     } catch (error) {
       if (!isRefusal(error)) throw error;
       await recordNotes(project, name, [{ kind: 'failed', item: run.id, text: `Could not comment. ${error.message}` }]);

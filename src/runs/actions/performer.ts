@@ -1,4 +1,6 @@
 import type { Marker } from '../../core/forge/markers.ts';
+import type { Target } from '../../core/forge/subject.ts';
+import { targetOf } from '../../core/forge/subject.ts';
 import type { Action, ActionKind, ActionResult, PermissionFor } from '../../core/journal/action.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { RunEvent } from '../../core/journal/events.ts';
@@ -20,6 +22,7 @@ export interface ActionContext<Kind extends ActionKind = ActionKind> {
   item?: ItemRef;
   repository: Repository;
   store: Store;
+  /** The upstream, if the assignment has one. */
   openForge(): Promise<Forge>;
   /**
    * Throws if another worker has taken the run. A performer must call this again after any use of the store, before it
@@ -50,8 +53,8 @@ export function markerFor({ assignment, state, action }: Omit<ActionContext, 'pe
 }
 
 /** The issue or pull request that the action is for. `ACTION_RULES` refuses an action that needs one and has none. */
-export function targetNumber({ item, action }: Pick<ActionContext, 'item' | 'action'>): number {
-  const number = item?.subject?.number;
-  if (number === undefined) throw new Error(`The action ${action.key} has no issue or pull request as its target.`);
-  return number;
+export function requireTarget({ item, action }: Pick<ActionContext, 'item' | 'action'>): Target {
+  const target = item?.subject && targetOf(item.subject);
+  if (!target) throw new Error(`The action ${action.key} has no issue or pull request as its target.`);
+  return target;
 }

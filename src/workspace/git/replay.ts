@@ -79,6 +79,10 @@ function snapshotOf({ commit, tree }: Snapshot): Snapshot {
   return { commit, tree };
 }
 
+export async function mergesCleanly(repository: Repository, ours: string, theirs: string): Promise<boolean> {
+  return (await mergeTrees(repository, ours, theirs)).paths.length === 0;
+}
+
 /** Git runs in the checkout, so that the merge drivers which its attributes name are used. */
 async function mergeTrees(
   repository: Repository,

@@ -38,7 +38,7 @@ export function resultLines(state: RunState, result: RunResult, style: Style, fa
   const change = changeText(state, result, style);
   if (change) addRow('change', change);
   for (const line of viewOfKind(state).outputLines(state, style)) lines.push(line);
-  if (pullRequest) addRow('on GitHub', pullRequestText(pullRequest));
+  if (pullRequest) addRow('pull', pullRequestText(pullRequest));
   if (result.landed)
     addRow('landed', stripControlCharacters(`as ${result.landed.commit.slice(0, 8)} on ${result.landed.branch}`));
   if (result.notLanded) addRow('set aside', stripControlCharacters(result.notLanded));

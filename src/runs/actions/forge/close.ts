@@ -4,32 +4,33 @@ import type { ActionResult } from '../../../core/journal/action.ts';
 import { ensureComment } from '../../../forge/comments.ts';
 import { readObjects } from '../../../workspace/git/objects.ts';
 import { recordOwnAction } from '../own-actions.ts';
-import { type ActionContext, markerFor, type Performer, targetNumber } from '../performer.ts';
+import { type ActionContext, markerFor, type Performer, requireTarget } from '../performer.ts';
 
 export const close: Performer<'close'> = {
   async perform(context: ActionContext<'close'>): Promise<ActionResult> {
     const { title: quote = '', body = '' } = context.action;
     const { cites } = context.permission;
-    const number = targetNumber(context);
+    const target = requireTarget(context);
     const forge = await context.openForge();
     if (cites) {
       const paths = forge.policyFolders.map((folder) => folder + cites);
       if (!(await isRuleIn(context, paths, quote)))
         return { status: 'refused', note: `What it quotes is no whole rule of ${cites}.` };
     }
-    if (await forge.wasReopened(number))
+    if (await forge.wasReopened(target))
       return { status: 'refused', note: 'A person has reopened it, so only a person closes it.' };
     const reason = cites ? `${body}\n\nFrom ${cites}:\n> ${quote.replaceAll('\n', ' ')}` : body;
-    await ensureComment(forge, number, markerFor(context, 'close'), reason);
-    await recordOwnAction(context, ownActionKey('closed', number));
-    await forge.close(number, context.item?.subject?.type === 'issue' ? 'issue' : 'pull');
+    await ensureComment(forge, target, markerFor(context, 'close'), reason);
+    await recordOwnAction(context, ownActionKey('closed', target.number));
+    await forge.close(target);
     return { status: 'done' };
   },
 
   async happened(context: ActionContext<'close'>): Promise<boolean> {
     const forge = await context.openForge();
-    const issue = await forge.getIssue(targetNumber(context));
-    return issue.state === 'closed';
+    const { type, number } = requireTarget(context);
+    const { state } = await (type === 'pull' ? forge.getPull(number) : forge.getIssue(number));
+    return state !== 'open';
   },
 };
 
