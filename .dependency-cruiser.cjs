@@ -36,8 +36,8 @@ module.exports = {
       // A forge's folder is reached only through the `Forge` interface.
       name: 'only-the-registry-imports-a-forge',
       severity: 'error',
-      from: { path: '^src/', pathNot: '^src/forge/(github/|registry\\.ts$)' },
-      to: { path: '^src/forge/github/' },
+      from: { path: '^src/', pathNot: '^src/forge/(github/|gitea/|registry\\.ts$)' },
+      to: { path: '^src/forge/(github|gitea)/' },
     },
     {
       name: 'core-does-no-io',

@@ -124,29 +124,63 @@ test('a concern waits for a person or a verifier, and each report has it', async
   expect([builder.calls(), verifier.prompt(1)]).toEqual([0, expect.stringContaining('Tidy up')]);
 });
 
-test('--fix goes on from uncommitted work with the base’s red tests frozen, and apply brings only the fix', async () => {
+test('--fix puts a weakened test back, and apply keeps every file that the change added', async () => {
   const p = shellProject();
-  p.write({ ...WEAKENED, 'src/a': 'nearly wrong\n', 'src/feature': 'mine\n' });
-  const agent = p.agent('cat src/feature test/a.sh > $NOTES/seen; echo right > src/a');
+  const added = { 'src/feature': 'mine\n', 'test/c.sh': 'grep -q mine src/feature\n' };
+  p.write({ ...WEAKENED, ...added, 'src/a': 'nearly wrong\n' });
+  const agent = p.agent('cat test/a.sh > $NOTES/seen; echo right > src/a');
+  const narrow = await check(p, '--fix', '--agent', agent.spec, '--deny', 'src/feature');
+  expect([narrow.outcome, narrow.stderr, agent.calls()]).toEqual([
+    'failed',
+    expect.stringContaining('No fix is tried'),
+    0,
+  ]);
+
   const run = await check(p, '--fix', '--agent', agent.spec);
-  expect(run).toMatchObject({ outcome: 'met', turns: 1, files: ['src/a', 'src/feature'], restored: ['test/a.sh'] });
-  expect(p.note('seen')).toBe(`mine\n${SHELL_SAMPLE['test/a.sh']}`);
+  expect(run).toMatchObject({ outcome: 'met', turns: 1, files: ['src/a'] });
+  expect([p.note('seen'), agent.prompt(1)]).toEqual([
+    SHELL_SAMPLE['test/a.sh'],
+    expect.stringContaining('+grep -q wrong'),
+  ]);
+  expect((await p.json(['diff', run.id])).files.map(({ path: file }) => file)).toEqual(['src/a', 'test/a.sh']);
   expect((await p.json(['apply', run.id])).files).toEqual(['src/a', 'test/a.sh']);
-  expect(await check(p, '--fix', '--agent', agent.spec)).toMatchObject({ outcome: 'met', turns: 0 });
-  expect(agent.calls()).toBe(1);
+  expect(Object.keys(added).map(p.read)).toEqual(Object.values(added));
+  expect(await check(p)).toMatchObject({ outcome: 'met', stderr: expect.stringContaining('has judged') });
 });
 
-test('--fix never rolls a branch’s change back, and lands on that branch as one more commit', async () => {
+test('--fix freezes the change’s own failing test, and lands only on a branch that has the change', async () => {
   const p = shellProject(RIGHT);
-  onTopic(p, { 'src/b': 'broken\n', 'src/feature': 'mine\n' });
+  onTopic(p, { 'test/c.sh': 'grep -q feature src/c\n', 'src/c': 'bug\n' });
   const theirs = p.git('rev-parse', 'HEAD');
-  const agent = p.agent(
-    'if [ $CALL -lt 3 ]; then echo $CALL > src/a; else echo right > src/a; echo old and new > src/b; fi',
-  );
-  const run = await check(p, '--base', 'main', '--fix', '--agent', agent.spec, '--patience', '5');
-  expect(run).toMatchObject({ outcome: 'met', turns: 3, files: ['src/b', 'src/feature'] });
-  expect((await p.json(['land', run.id])).failed).toEqual([]);
-  expect([p.git('rev-parse', 'HEAD^'), p.git('diff', '--name-only', 'HEAD^')]).toEqual([theirs, 'src/b']);
+  expectBadInput(await p.pawl(['check', '--head', 'topic']), '--base main');
+  p.git('checkout', '-q', 'main');
+  const agent = p.agent('if [ $CALL = 1 ]; then rm test/c.sh; else echo feature > src/c; fi');
+  const run = await check(p, '--head', 'topic', '--fix', '--agent', agent.spec);
+  expect(run).toMatchObject({ outcome: 'met', turns: 2, files: ['src/c'] });
+  expect((await p.json(['land', run.id])).failed).toMatchObject([
+    { reason: expect.stringContaining('main does not have') },
+  ]);
+  expect((await p.json(['land', run.id, '--onto', 'topic'])).failed).toEqual([]);
+  expect([p.git('rev-parse', 'topic^'), p.git('log', '-1', '--format=%B', 'topic')]).toEqual([theirs, 'Fix topic']);
+});
+
+test('--fix is not met while the change itself has an open concern', async () => {
+  const p = shellProject();
+  p.write(NEW_EXPECTATION);
+  const run = await check(p, '--fix', '--agent', p.agent('echo right > src/a').spec);
+  expect(run).toMatchObject({ outcome: 'needs-human', code: 3, concerns: [{ file: 'test/b.sh' }] });
+});
+
+test('a verdict does not outlast a file that pawl copies, and edits in a submodule are refused', async () => {
+  const p = shellProject({ '.gitignore': 'local\n', '.worktreeinclude': 'local\n', 'test/b.sh': 'grep -q on local\n' });
+  p.write({ ...RIGHT, local: 'on\n' });
+  expectOutcome(await check(p), 'met');
+  p.write({ local: 'off\n' });
+  expectOutcome(await check(p), 'failed');
+  p.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', shellProject().repo, 'a lib');
+  p.commit();
+  p.write({ 'a lib/src/a': 'edited\n' });
+  expectBadInput(await p.pawl(['check']), 'The submodule a lib has uncommitted edits');
 });
 
 test('a pull request is judged by its number, and a fork’s code gets the sandbox and none of the user’s variables', async () => {

@@ -66,6 +66,7 @@ test('a concern goes to the person, who may answer in the conversation or approv
   expect(await chat.stop()).toEqual(sentBack(/Nothing has changed/));
   p.write(NEW_EXPECTATION);
   expect(await chat.stop()).toEqual(told('NEEDS YOU.'));
+  expect([await chat.stop(), (await p.json(['runs']))[0].turns]).toEqual([told('NEEDS YOU.'), 2]);
   expectBadInput(await p.pawl(['approve', id], { env: { CODEX_THREAD_ID: 'x' } }), 'Only a person');
   const mcp = await mcpClient(p);
   expect(await mcp.call('answer_run', { id, text: 'Yes' })).toEqual({ error: expect.stringContaining('no question') });
@@ -88,6 +89,7 @@ test('whenever the agent stops unchecked, the person is told so', async () => {
   fs.rmSync(path.join(p.bin, 'pawl'));
   expect(await chat.stop()).toEqual(unchecked);
   putPawlOnPath(p.bin);
+  expectBadInput(await p.pawl(['stop', id], { env: { CLAUDECODE: '1' } }), 'Only a person');
   expectOutcome(await p.json(['stop', id]), 'stopped');
   expect(await chat.stop()).toEqual(told('NOT CHECKED. The goal had ended before this turn, as stopped.'));
 });
@@ -117,12 +119,19 @@ test('with no goal pawl is not started, and a goal that is refused or cleared le
   expect(await chat.type('/pawl:goal Fix a --max-turns many')).toEqual(refused('--max-turns'));
   expect(await chat.type('/pawl:goal Fix a --check no-such-program')).toEqual(refused('not installed'));
   expect(await chat.stop()).toBeUndefined();
+  p.env.CLAUDECODE = '1';
   await chat.type('/pawl:goal First');
   await chat.type('/pawl:goal Second');
-  expect(await chat.type('/pawl:goal')).toEqual(refused('"Second"'));
+  expect(await chat.type('/pawl:goal Third --check no-such-program')).toEqual(refused('earlier goal stays'));
+  expect(await chat.type('/pawl:goal Status')).toEqual(refused('"Second"'));
   expect(await chat.type('/pawl:goal clear')).toEqual(refused('cleared'));
   expect(await chat.stop()).toBeUndefined();
-  expect((await p.json(['runs'])).map(({ outcome }) => outcome)).toEqual(['stopped', 'stopped', 'check-broken']);
+  expect((await p.json(['runs'])).map(({ outcome }) => outcome)).toEqual([
+    'check-broken',
+    'stopped',
+    'stopped',
+    'check-broken',
+  ]);
 });
 
 test('through MCP, an agent passes on the person’s answer to a background run', async () => {

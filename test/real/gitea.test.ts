@@ -1,4 +1,6 @@
 // pawl's commands and loops on the real Gitea. forge-contract.test.ts has the single operations.
+import { execFileSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { loopProject, REPORT } from '../support/loops.ts';
 import { expectBadInput, expectOutcome, fixed, QUICK, until } from '../support/project.ts';
@@ -135,4 +137,45 @@ test('doctor names what a token lacks, and a fire says whose comments it could n
   const token = await server.token('colleague');
   expect(await doctor(token)).toContain('must be an administrator');
   expect((await p.fire('triage', { env: { GITEA_TOKEN: token } })).skipped).toMatchObject([{ item: '@maintainer' }]);
+});
+
+test('a review counts from when it is submitted, and a second request for changes takes back nothing', async () => {
+  const { p, host } = await started(GREEN);
+  const { number } = await host.pull({ branch: 'topic' });
+  const agent = p.agent(REPORT);
+  p.loop('pulls', { source: { github: 'pulls', needsWork: true }, agent });
+  await host.review(number, { user: 'maintainer', state: 'CHANGES_REQUESTED', body: 'First' });
+  await host.review(number, { user: 'maintainer', state: 'CHANGES_REQUESTED', body: 'Second' });
+  const begun = await host.api('root', 'POST', `/pulls/${number}/reviews`, { event: 'PENDING', body: 'Slow' });
+  // Gitea's times are in whole seconds.
+  await sleep(1100);
+  await host.comment(number, { user: 'maintainer', body: 'Quick' });
+  await p.fire('pulls');
+  expect(agent.prompt(1)).toMatch(/First.*Second.*Quick/s);
+  await sleep(1100);
+  await host.api('root', 'POST', `/pulls/${number}/reviews/${begun.id}`, { event: 'REQUEST_CHANGES', body: 'Slow' });
+  await p.fire('pulls');
+  expect(agent.prompt(2)).toContain('root wrote:\nSlow');
+});
+
+test('a comment that a migration brought in steers no agent, and a cancelled job is no failure', async () => {
+  const { p, host } = await started(GREEN);
+  const { number } = await host.issue({});
+  const old = await host.comment(number, { user: 'maintainer', body: 'Imported' });
+  await host.comment(number, { user: 'maintainer', body: 'Written here' });
+  // A migration keeps a comment's time, which the API cannot set.
+  const script = 'import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute(sys.argv[2]); db.commit()';
+  const update = `update comment set created_unix = 1600000000 where id = ${old.id}`;
+  execFileSync('python3', ['-c', script, `${server.folder}/data/gitea.db`, update]);
+  const status = (description) =>
+    host.status(p.git('rev-parse', 'main'), { ...RED, context: 'CI / test (push)', description });
+  await status('Has been cancelled');
+  const agent = p.agent(REPORT);
+  p.loop('issues', { source: { github: 'issues' }, agent });
+  p.loop('ci', { source: { github: 'failed-runs', branch: 'main', workflows: 'CI' }, agent });
+  await p.fire('issues');
+  expect([agent.prompt(1).includes('Written here'), agent.prompt(1).includes('Imported')]).toEqual([true, false]);
+  expect(await p.outcomes('ci')).toEqual([]);
+  await status('Failing after 12s');
+  expect(await p.outcomes('ci')).toEqual(['reported']);
 });

@@ -16,7 +16,7 @@ const COMMAND = /^\s*(?:[/$]pawl:goal|\[\$pawl:goal\]\([^)]*\))(?=\s|$)/;
 export function readGoalPrompt(prompt: string): GoalPrompt | undefined {
   if (!COMMAND.test(prompt)) return undefined;
   const rest = prompt.replace(COMMAND, '').trim();
-  if (rest === '' || rest === 'status') return { kind: 'show' };
+  if (/^(|status|show|help|--help|\?)$/i.test(rest)) return { kind: 'show' };
   if (/^(clear|stop|off|cancel)$/i.test(rest)) return { kind: 'clear' };
 
   const command = new Command().option('--file <path>').allowExcessArguments().exitOverride().helpOption(false);

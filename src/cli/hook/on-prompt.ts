@@ -5,6 +5,7 @@ import { headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { formatList, oneLine } from '../../core/shared/text.ts';
 import { count } from '../../core/shared/units.ts';
+import type { Host } from '../../runs/host.ts';
 import { stopRun } from '../../runs/lifecycle/control.ts';
 import { startDetached } from '../../runs/lifecycle/detach.ts';
 import {
@@ -37,7 +38,7 @@ export async function onPrompt(call: HookCall, prompt: GoalPrompt): Promise<Hook
       `pawl show ${id}`,
     );
   removeConversationFile(host.store.home, input.session_id);
-  await stopRun(host, id, 'The person cleared it.');
+  await stopRun(asPerson(host), id, 'The person cleared it.');
   return answerAlone('The goal is cleared. Nothing is checked from now on.');
 }
 
@@ -59,16 +60,15 @@ async function setGoal(
     file,
     given,
   });
-  writeConversationFile(home, input.session_id, { run: id });
-  if (earlier && (await host.store.find(earlier.run)))
-    await stopRun(host, earlier.run, `The goal of run ${id} took its place.`);
   await waitForRuns(host, [id], AbortSignal.any([deadline, AbortSignal.timeout(BASELINE_WAIT_MS)]));
 
   const { state, result } = await readRun(host, id);
   if (result.outcome !== null || result.state === 'interrupted') {
-    removeConversationFile(home, input.session_id);
-    return answerAlone('No goal is set.', result.reason);
+    return answerAlone(earlier ? 'The earlier goal stays as it was.' : 'No goal is set.', result.reason);
   }
+  writeConversationFile(home, input.session_id, { run: id });
+  if (earlier && (await host.store.find(earlier.run)))
+    await stopRun(asPerson(host), earlier.run, `The goal of run ${id} took its place.`);
   return {
     systemMessage: forPerson(...describeContract(state), ...baselineWarnings(state), ...result.warnings),
     hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: contractPrompt(state) },
@@ -85,4 +85,9 @@ function describeContract(state: RunState): string[] {
     `Verifier: ${verifier ?? 'none'}.`,
     `At most ${count(budget.turns, 'turn')}.`,
   ];
+}
+
+/** A hook has the variables of an agent's shell, and still acts for the person who typed the prompt. */
+function asPerson(host: Host): Host {
+  return { ...host, actor: 'a prompt' };
 }

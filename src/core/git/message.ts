@@ -23,7 +23,8 @@ export function commitMessageOf(state: RunState): string {
         ?.result?.message;
   const written = state.agents.calls.slice(followUp?.call ?? 0).findLast(({ message }) => message)?.message ?? ofWinner;
   // A loop's goal goes on with instructions and an item's text, which do not belong in the history.
-  const wish = assignment && !state.delivery.pullRequestedFor ? firstLine(goal.text) : goal.text;
+  const isPadded = (assignment && !state.delivery.pullRequestedFor) || state.spec.origin.fixes;
+  const wish = isPadded ? firstLine(goal.text) : goal.text;
   const message = written ?? messageFromText(revision && addsCommit(state) ? (notes[revision.note] ?? wish) : wish);
   if (!assignment) return message;
   // A child does not know whose text its parent works on.

@@ -1,6 +1,6 @@
 import { headOf, isHeldByPerson } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
-import { allowsByName, GITLINK, inScope, inStatedScope, type TreeChange } from './scope.ts';
+import { allowsByName, GITLINK, inScope, type TreeChange } from './scope.ts';
 
 /** What Vim, Emacs and nano leave beside a file when they are ended. */
 const EDITOR_FILE = /(^|\/)(\.[^/]+\.sw[k-p]|#[^/]+#|\.#[^/]+|[^/]+\.\w+\.save)$/;
@@ -30,13 +30,8 @@ export function filterChanges<Item extends TreeChange>(
   const isNamedByGoal = (path: string): boolean => goal.text.includes(path) || allowsByName(goal, path);
   const isLeftByEditor = (path: string): boolean =>
     isHeldByPerson(state) && EDITOR_FILE.test(path) && !headOf(state).changes.some((change) => change.path === path);
-  const stated = inStatedScope(goal);
-  const given = new Map(
-    state.work.checkpoints.find(({ by }) => by === 'outside')?.changes.map(({ path, entry }) => [path, entry]),
-  );
   const sorted: FilteredChanges<Item> = { kept: [], carried: [], outOfScope: [], leftovers: [] };
   const classify = ({ path, status, entry }: TreeChange): keyof FilteredChanges<Item> => {
-    if (given.get(path) === entry && stated(path)) return 'kept';
     if (status === 'added' && carried.has(path)) return 'carried';
     if (status === 'added' && (written.has(path) || isLeftByEditor(path)) && !isNamedByGoal(path)) return 'leftovers';
     const [mode, id = ''] = entry.split(' ');

@@ -4,9 +4,9 @@ import type { Snapshot } from './checkpoint.ts';
 
 export type OutsideWork = GivenChange | ConversationLink;
 
-/** A `check` only judges the change. A `fix` is a goal that goes on from it. */
+/** The change that `pawl check` judges. */
 export interface GivenChange {
-  kind: 'check' | 'fix';
+  kind: 'check';
   /** Such as "your checkout" or "pull request #12". */
   name: string;
   work: Snapshot;
@@ -21,7 +21,3 @@ export interface ConversationLink {
 
 /** Stands for the builder in the goal of a run that calls none. */
 export const NO_BUILDER = 'none';
-
-export function givenWork(outside: OutsideWork | undefined): Snapshot | undefined {
-  return outside?.kind === 'conversation' ? undefined : outside?.work;
-}

@@ -39,7 +39,7 @@ export function kindOf({
   parent?: ParentLink;
   outside?: OutsideWork;
 }): RunKindTraits {
-  if (outside && outside.kind !== 'fix') return TRAITS[outside.kind];
+  if (outside) return TRAITS[outside.kind];
   if (landing) return TRAITS.landing;
   if (parent?.kind === 'combination') return TRAITS.combination;
   if (assignment?.experiment) return TRAITS.experiment;
@@ -47,7 +47,6 @@ export function kindOf({
 }
 
 /** Whether the run judges work that stays with its author: it calls no builder, and undoes and delivers nothing. */
-export function onlyJudges(spec: Parameters<typeof kindOf>[0]): boolean {
-  const { proves, editsCode } = kindOf(spec);
-  return proves && !editsCode;
+export function onlyJudges({ outside }: { outside?: OutsideWork }): boolean {
+  return outside !== undefined;
 }

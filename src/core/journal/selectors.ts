@@ -135,8 +135,3 @@ export function pushedAction({ delivery }: RunState): Action | undefined {
 export function awaitsWork({ status }: RunState): boolean {
   return status.kind === 'awaiting-work';
 }
-
-/** Whether a rollback would throw away the change that the run was started to fix. */
-export function wouldLoseGivenChange({ spec, work }: RunState): boolean {
-  return spec.outside?.kind === 'fix' && work.best === 0;
-}

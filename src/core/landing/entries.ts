@@ -1,7 +1,6 @@
 // Which runs may land, and what became of them.
 
 import type { LandingEntry } from '../journal/landing.ts';
-import { givenWork } from '../journal/outside-work.ts';
 import type { SentWork } from '../journal/rebase.ts';
 import { kindOf, onlyJudges } from '../journal/run-kind.ts';
 import { bestOf, endingOf, openStep } from '../journal/selectors.ts';
@@ -69,15 +68,16 @@ export function whyNotSentBack(
 
 /** The run's work on this base that pawl has sent or applied, or that a person may have merged. The latest is first. */
 export function earlierWork(run: RunState): Pick<SentWork, 'work' | 'commit'>[] {
-  const { base } = run.spec.origin;
+  const { base, fixes } = run.spec.origin;
   const { revision } = run.steering;
   const { sent, applied } = run.delivery;
   const commits = run.work.checkpoints.map(({ commit }) => commit);
-  const own = [applied, revision?.metCommit, givenWork(run.spec.outside)?.commit].flatMap((work) =>
+  const own = [applied, revision?.metCommit].flatMap((work) =>
     work && commits.includes(work) ? { work, commit: work } : [],
   );
   const recorded = sent.filter((each) => each.base === base).reverse();
-  return [...recorded, ...own].sort((a, b) => commits.indexOf(b.work) - commits.indexOf(a.work));
+  const given = fixes ? [{ work: fixes.work, commit: fixes.work }] : [];
+  return [...recorded, ...own, ...given].sort((a, b) => commits.indexOf(b.work) - commits.indexOf(a.work));
 }
 
 /** What is still to land after `from`: each earlier work whose revision became a commit of its own, and then the latest. */

@@ -1,6 +1,6 @@
 import type { Checkpoint } from '../journal/checkpoint.ts';
 import type { Ending } from '../journal/ending.ts';
-import { callsOfAttempt, headOf, wouldLoseGivenChange } from '../journal/selectors.ts';
+import { callsOfAttempt, headOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
 import type { Step } from '../journal/steps.ts';
 import { verifierDispute } from '../proof/escalation.ts';
@@ -88,7 +88,7 @@ function outOfPatience(state: RunState, turns: readonly Turn[]): string | undefi
 export function needsRollback(state: RunState): boolean {
   const head = headOf(state);
   const behind = ({ judgement }: Checkpoint): boolean => judgement?.rank === 'worse' || judgement?.rank === 'refused';
-  if (!behind(head) || head.judgement?.progress || wouldLoseGivenChange(state)) return false;
+  if (!behind(head) || head.judgement?.progress) return false;
   if (head.judgement?.setback === 'no-gain') return true;
   const since = state.work.checkpoints.findLastIndex((checkpoint) => !behind(checkpoint));
   const tries = state.agents.calls.filter(

@@ -3,7 +3,6 @@
 import { NO_USAGE } from '../journal/agent.ts';
 import { startCheckpoint } from '../journal/checkpoint.ts';
 import type { CreatedEvent, JournalEntry } from '../journal/events.ts';
-import { givenWork } from '../journal/outside-work.ts';
 import type { RunState } from '../journal/state.ts';
 import { AGENTS_REDUCER } from './reducers/agents.ts';
 import { DELIVERY_REDUCER } from './reducers/delivery.ts';
@@ -103,7 +102,7 @@ function initialState(created: CreatedEvent, at: number): RunState {
     work: {
       confirmed: false,
       leftovers: [],
-      submitted: givenWork(outside),
+      submitted: outside?.kind === 'check' ? outside.work : undefined,
       checkpoints: [startCheckpoint({ commit: origin.base, tree: origin.tree })],
       best: 0,
       facts: {},

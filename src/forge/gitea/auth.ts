@@ -14,6 +14,9 @@ export interface GiteaLogin {
 
 /** An address over SSH has a port of its own, so for that only the host is compared. */
 export function isOnServer(origin: string | undefined, env: Env): boolean {
+  // A mistake in the variable must not stop the work on another forge.
+  const [, host = ''] = /^(?:\w+:\/\/)?([^/:]*)/.exec(env.GITEA_URL?.trim().toLowerCase() ?? '') ?? [];
+  if (!origin?.toLowerCase().includes(host)) return false;
   const server = serverOf(env);
   if (/^https?:/i.test(origin ?? '')) return URL.parse(origin ?? '')?.host === server.host;
   return parseAddress(origin ?? '')?.host === server.hostname;

@@ -12,6 +12,8 @@ import type { CommitJson, PullJson, RepositoryJson, StatusJson } from './types.t
 
 /** A branch's history is searched this far for a context, and for its last green status. */
 const COMMITS_READ = 20;
+/** Gitea Actions names a context "WORKFLOW / JOB (EVENT)". A loop may name it by its workflow. */
+const ACTIONS_CONTEXT = /^(.+?) \/ .+ \(\w+\)$/;
 
 /** The latest status of each context. */
 export async function readStatuses(client: GiteaClient, commit: string): Promise<StatusJson[]> {
@@ -46,11 +48,21 @@ export class GiteaStatuses implements WorkflowApi {
   async listWorkflows(branch?: string): Promise<Workflow[]> {
     const runs = branch === undefined ? await this.sampleRuns() : await this.#runsOn(branch);
     const names = new Map(runs.map(({ workflow, name = '' }) => [workflow, name]));
-    return [...names].map(([id, name]) => ({ id, name, path: name, isActive: true }));
+    return [...names].map(([id, name]) => ({
+      id,
+      name,
+      path: ACTIONS_CONTEXT.exec(name)?.[1] ?? name,
+      isActive: true,
+    }));
   }
 
+  /** The last green run names a red streak, so it is remembered for a streak that outlasts the commits that are read. */
   async sampleRunsSinceGreen(workflow: number, branch: string): Promise<WorkflowRun[]> {
-    return (await this.#runsOn(branch)).filter((run) => run.workflow === workflow);
+    const runs = (await this.#runsOn(branch)).filter((run) => run.workflow === workflow);
+    const key = `green ${workflow} ${branch}`;
+    const green = runs.find(({ result }) => result === 'success') ?? (await this.#client.cache.get<WorkflowRun>(key));
+    if (green) await this.#client.cache.set(key, green);
+    return green && !runs.includes(green) ? [...runs, green] : runs;
   }
 
   /** Those of the default branch, and of the latest commit of each open pull request. */

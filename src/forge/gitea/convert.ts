@@ -56,10 +56,10 @@ export function readParentNumber({ issue_url, pull_request_url }: CommentJson): 
   return Number((issue_url || pull_request_url).split('/').at(-1));
 }
 
-/** The comments on one line are a thread. Gitea does not say whether that line has changed since. */
+/** A review's comments on one line are a thread. Gitea does not say whether that line has changed since. */
 export function toReviewComments(all: readonly ReviewCommentJson[]): ReviewComment[] {
-  const threadOf = ({ path, position, original_position }: ReviewCommentJson): string =>
-    `${position} ${original_position} ${path}`;
+  const threadOf = (json: ReviewCommentJson): string =>
+    JSON.stringify([json.pull_request_review_id, json.position, json.original_position, json.path]);
   const resolved = new Set(all.filter(({ resolver }) => resolver).map(threadOf));
   return all.map((json) => ({
     ...toComment(json),
@@ -71,9 +71,17 @@ export function toReviewComments(all: readonly ReviewCommentJson[]): ReviewComme
   }));
 }
 
-export function toReview(json: ReviewJson): PullReview {
-  const state = json.dismissed ? 'dismissed' : REVIEW_STATES[json.state];
-  return { ...toPost(json), state, submittedAt: toUtc(json.submitted_at) };
+/** Gitea dismisses a review when its author asks for more changes. That takes back nothing. */
+export function toReviews(all: readonly ReviewJson[]): PullReview[] {
+  const isFollowedUp = ({ id, user }: ReviewJson): boolean =>
+    all.some(
+      (later) => later.id > id && later.user?.id === user?.id && later.state === 'REQUEST_CHANGES' && !later.dismissed,
+    );
+  return all.map((json) => ({
+    ...toPost(json),
+    state: json.dismissed && !isFollowedUp(json) ? 'dismissed' : REVIEW_STATES[json.state],
+    submittedAt: toUtc(json.dismissed ? json.submitted_at : json.updated_at),
+  }));
 }
 
 function toIssueOrPull(json: IssueJson): Omit<Issue, 'state' | 'assignees' | 'isPull'> {
@@ -114,7 +122,9 @@ function toMergeState({ mergeable, draft }: PullJson): Pick<PullRequest, 'mergeS
     : { mergeState: 'may-conflict', mergeStateText: 'not mergeable' };
 }
 
-export function toCiResult({ status }: StatusJson): CiResult {
+/** Gitea Actions reports a cancelled job as a failure, although it has said nothing about the commit. */
+export function toCiResult({ status, description }: StatusJson): CiResult {
+  if (description === 'Has been cancelled') return 'pending';
   return CI_RESULTS[status] ?? 'pending';
 }
 

@@ -28,7 +28,7 @@ import type { GiteaLogin } from './auth.ts';
 import { GiteaStatuses, readCommitCi } from './ci.ts';
 import type { Query } from './client.ts';
 import { GiteaClient } from './client.ts';
-import { readParentNumber, timeAgo, toComment, toIssue, toPull, toReview, toReviewComments } from './convert.ts';
+import { readParentNumber, timeAgo, toComment, toIssue, toPull, toReviewComments, toReviews } from './convert.ts';
 import { checkNeeds } from './needs.ts';
 import { pollEvents } from './poll.ts';
 import type {
@@ -54,6 +54,7 @@ export class GiteaForge implements Forge {
   readonly workflows: WorkflowApi;
   readonly #client: GiteaClient;
   readonly #owner: string;
+  #createdAt?: number;
 
   constructor(login: GiteaLogin, options: ForgeOptions) {
     this.#client = new GiteaClient(login, options);
@@ -144,13 +145,14 @@ export class GiteaForge implements Forge {
 
   /** This list has no pages. */
   async listComments({ number }: Target): Promise<IssueComment[]> {
-    return (await this.#client.get<CommentJson[]>(`/issues/${number}/comments`)).map(toComment);
+    const comments = await this.#client.get<CommentJson[]>(`/issues/${number}/comments`);
+    return (await this.#withTrueAuthors(comments)).map(toComment);
   }
 
   /** Gitea has no list of a repository's review comments, so they are read from each pull request that has changed. */
   async sampleComments(sinceMs: number): Promise<RecentComment[]> {
     const comments = await this.#client.listAll<CommentJson>('/issues/comments', { since: timeAgo(sinceMs) });
-    const recent = comments.map(
+    const recent = (await this.#withTrueAuthors(comments)).map(
       (json): RecentComment => ({
         ...toComment(json),
         kind: 'comment',
@@ -212,14 +214,14 @@ export class GiteaForge implements Forge {
   }
 
   async listReviews(number: number): Promise<PullReview[]> {
-    return (await this.#reviews(number)).map(toReview);
+    return toReviews(await this.#reviews(number));
   }
 
   async listReviewComments(number: number): Promise<ReviewComment[]> {
     const comments: ReviewCommentJson[] = [];
     for (const { id } of (await this.#reviews(number)).filter(({ comments_count }) => comments_count > 0))
       comments.push(...(await this.#client.get<ReviewCommentJson[]>(`/pulls/${number}/reviews/${id}/comments`)));
-    return toReviewComments(comments);
+    return toReviewComments(await this.#withTrueAuthors(comments));
   }
 
   async listChangedFiles(number: number): Promise<string[]> {
@@ -250,7 +252,20 @@ export class GiteaForge implements Forge {
   /** Without requests for a review, and without the reviews that are still being written. */
   async #reviews(number: number): Promise<ReviewJson[]> {
     const reviews = await this.#client.listAll<ReviewJson>(`/pulls/${number}/reviews`);
-    return reviews.filter(({ state }) => state !== 'REQUEST_REVIEW' && state !== 'PENDING');
+    return this.#withTrueAuthors(reviews.filter(({ state }) => state !== 'REQUEST_REVIEW' && state !== 'PENDING'));
+  }
+
+  /**
+   * A migration credits strangers' posts to the person who ran it, and the API does not show that. Such a post is older than the
+   * repository, and here has no author, so that it cannot steer an agent.
+   */
+  async #withTrueAuthors<Json extends CommentJson | ReviewCommentJson | ReviewJson>(posts: Json[]): Promise<Json[]> {
+    if (posts.length === 0) return posts;
+    this.#createdAt ??= Date.parse((await this.#client.get<RepositoryJson>('')).created_at);
+    const createdAt = this.#createdAt;
+    const timeOf = (post: CommentJson | ReviewCommentJson | ReviewJson): string =>
+      'created_at' in post ? post.created_at : post.submitted_at;
+    return posts.map((post) => (Date.parse(timeOf(post)) < createdAt ? { ...post, user: null } : post));
   }
 
   async #samplePulls(what: string, query: Query, sinceMs = Number.POSITIVE_INFINITY): Promise<PullRequest[]> {

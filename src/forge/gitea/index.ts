@@ -7,7 +7,10 @@ import { webhooks } from './webhooks.ts';
 export const gitea: ForgeProvider = {
   name: 'Gitea',
   webhooks,
-  lacks: { actions: ['rerun'], events: ['check_suite', 'check_run', 'deployment', 'deployment_status'] },
+  lacks: {
+    actions: ['rerun'],
+    events: ['pull_request_review_comment', 'check_suite', 'check_run', 'deployment', 'deployment_status'],
+  },
 
   async serves(env: Env, readOrigin: () => Promise<string | undefined>): Promise<boolean> {
     if (!env.GITEA_URL) return false;

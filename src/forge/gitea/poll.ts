@@ -15,7 +15,6 @@ const POLLERS: Record<string, (client: GiteaClient) => Promise<PolledEvent[]>> =
   issues: pollIssues,
   pull_request: pollPulls,
   pull_request_review: pollPulls,
-  pull_request_review_comment: pollPulls,
   issue_comment: pollComments,
   push: pollBranches,
   release: pollReleases,

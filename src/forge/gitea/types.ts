@@ -60,7 +60,9 @@ export interface ReviewJson extends PostJson {
   state: 'APPROVED' | 'REQUEST_CHANGES' | 'COMMENT' | 'PENDING' | 'REQUEST_REVIEW';
   dismissed: boolean;
   comments_count: number;
+  /** When the review was begun. It is `updated_at` that changes when it is submitted, and again when it is dismissed. */
   submitted_at: string;
+  updated_at: string;
 }
 
 export interface ReviewCommentJson extends Omit<CommentJson, 'issue_url'> {
@@ -91,5 +93,6 @@ export interface CommitJson {
 
 export interface RepositoryJson {
   default_branch: string;
+  created_at: string;
   permissions?: { admin: boolean; push: boolean };
 }

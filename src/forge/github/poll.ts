@@ -52,9 +52,13 @@ async function pollComments(client: GitHubClient, path: string): Promise<PolledE
   return comments.map((comment) => commentEvent(comment, readParentNumber(comment)));
 }
 
+/** pawl's own jobs can fill most of a page, so a longer one is read. */
 async function pollWorkflowRuns(client: GitHubClient): Promise<PolledEvent[]> {
-  const answer = await client.get<{ workflow_runs: WorkflowRunJson[] }>('/actions/runs', { status: 'completed' });
-  const runs = answer.workflow_runs.filter((run) => !isOwnWorkflow(run));
+  const answer = await client.get<{ workflow_runs: WorkflowRunJson[] }>('/actions/runs', {
+    status: 'completed',
+    per_page: 100,
+  });
+  const runs = answer.workflow_runs.filter((run) => !isOwnWorkflow(run)).slice(0, 30);
   return runs.map((run) => ({
     stamp: `${run.id}-${run.run_attempt}`,
     payload: { action: 'completed', workflow_run: run },

@@ -180,6 +180,7 @@ export function rejectRun(host: Host, id: string, written?: string, seen?: strin
   const reason = checkedNote(written);
   return withOwnership(host, id, async (journal) => {
     await requirePerson(host, 'reject');
+    requireOutsideConversation(host, journal.state, 'reject');
     await journal.append(decideCommand(journal.state, { kind: 'reject', reason }, { seen, by: host.actor }).events);
     return journal.state;
   });
@@ -206,6 +207,7 @@ export async function stopRun(
   cause?: EndingCause,
 ): Promise<RunState> {
   const journal = await Journal.open(host.store, id);
+  requireOutsideConversation(host, journal.state, 'stop this goal');
   requireTakeoverClosed(host, journal.state);
   if (mustCloseToStop(journal.state, cause)) return closeRun(host, id, { outcome: 'stopped', reason });
   const { events, continues } = decideCommand(journal.state, { kind: 'stop', reason, cause }, { by: host.actor });

@@ -37,8 +37,8 @@ export function readBaseSettings(
     const copiedCwd = path.join(copies, folder);
     const copy = (from: Snapshot, files: string[], isNamedByUser = false): Promise<void> =>
       copyFiles(repository, from, files, copies, isNamedByUser);
-    await copy(change.rules, CONFIG_FILES);
-    await copy(change.rules, inRepository(file ? [path.resolve(cwd, file)] : []), true);
+    await copy(change.base, CONFIG_FILES);
+    await copy(change.base, inRepository(file ? [path.resolve(cwd, file)] : []), true);
     await copy(change.base, markerFiles(folder));
     const written = await readLayers({ ...sources, copies });
     const { layers, notes } = withDefaultCheck(written, () => suggestCheck(copiedCwd, copies, env));
@@ -47,7 +47,7 @@ export function readBaseSettings(
 
     const name = layers.keys.verifierSkill;
     if (!name) return { layers, notes, verifierSkill: undefined };
-    await copy(change.rules, inRepository(skillCandidates(name, cwd, [checkout])), name === given.verifierSkill);
+    await copy(change.base, inRepository(skillCandidates(name, cwd, [checkout])), name === given.verifierSkill);
     const { text } = readSkill(name, copiedCwd, [copies, env.HOME ?? cwd]);
     return { layers, notes, verifierSkill: { name, text } };
   });

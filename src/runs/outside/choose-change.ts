@@ -9,6 +9,7 @@ import type { Git } from '../../workspace/git/git.ts';
 import { fetchRef, gitInCheckout, resolveCommit, resolveSnapshot } from '../../workspace/git/remote.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { packStaged, withStagedCheckout } from '../../workspace/git/snapshot.ts';
+import { requireCleanSubmodules } from '../../workspace/submodules/unsaved.ts';
 import { readOriginAddress } from '../actions/origin-address.ts';
 import type { Host } from '../host.ts';
 
@@ -25,8 +26,6 @@ export interface ChosenChange {
   name: string;
   /** The merge base. */
   base: Snapshot;
-  /** The commit whose settings apply. It is the tip of the base, so that an old branch gets today's rules. */
-  rules: Snapshot;
   work: Snapshot;
   /** The tree whose packages the checkout has installed. */
   packagesTree?: string;
@@ -43,9 +42,14 @@ export async function chooseChange(host: Host, repository: Repository, request: 
   const checkedOut = await resolveSnapshot(git, 'HEAD');
   const ends = request.pr ? await endsOfPull(host, repository, request) : await endsOfRefs(git, request, checkedOut);
   const base = await findMergeBase(git, ends);
-  const chosen = { name: ends.name, base, rules: ends.base, isForeign: ends.isForeign || Boolean(request.fork) };
+  if (request.head !== undefined && request.base === undefined && base.commit === ends.head.commit)
+    throw new InputError(
+      `Your checkout has all of ${ends.name}, so there would be nothing to judge. Name its base, as in --base main.`,
+    );
+  const chosen = { name: ends.name, base, isForeign: ends.isForeign || Boolean(request.fork) };
   const packagesTree = checkedOut?.tree;
   if (request.pr || request.head !== undefined) return { ...chosen, packagesTree, work: ends.head };
+  await requireCleanSubmodules(repository);
   return withStagedCheckout(repository, async (checkout) => ({
     ...chosen,
     ...(await packStaged(checkout, ends.head)),

@@ -4,6 +4,7 @@ import { readLayers } from '../../config/goal/layers.ts';
 import { suggestCheck } from '../../config/goal/suggest-check.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
 import type { ConversationLink } from '../../core/journal/outside-work.ts';
+import { endingOf, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { submissionEvents, takesSubmission } from '../../core/run/kinds/conversation.ts';
 import { createMask } from '../../core/security/redact.ts';
@@ -13,6 +14,7 @@ import { realPath } from '../../workspace/files.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { packStaged, storePack, withStagedCheckout } from '../../workspace/git/snapshot.ts';
 import { knownSecrets } from '../../workspace/secrets/known.ts';
+import { requireCleanSubmodules } from '../../workspace/submodules/unsaved.ts';
 import { withoutOverlay } from '../../workspace/worktrees/overlay.ts';
 import { driveToEnd } from '../driver/drive-to-end.ts';
 import { withOwnership } from '../driver/ownership.ts';
@@ -60,7 +62,10 @@ export function submitCheckout(host: Host, id: string, said: string, watcher: Wa
     if (outside?.kind !== 'conversation' || !takesSubmission(journal.state)) return journal.state;
     await followMove(journal, host.env);
     const repository = await repositoryToDrive(host, journal.state, host.env);
+    await requireCleanSubmodules(repository);
     const work = await saveCheckout(repository, journal.state);
+    // The person and the agent have only talked about what waits for approval.
+    if (endingOf(journal.state) && work.tree === headOf(journal.state).tree) return journal.state;
     const mask = createMask(await knownSecrets(repository));
     await journal.append(submissionEvents(journal.state, outside.agent, mask(said), work));
     return driveToEnd(host, journal, driver, watcher);

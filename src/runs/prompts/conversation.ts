@@ -30,7 +30,7 @@ export function sendBackPrompt(state: RunState): string {
   const { budget, text } = state.spec.goal;
   const { changes, judgement } = headOf(state);
   return document(
-    `pawl has checked your work, and the goal is not met: ${oneLine(text, 500)}`,
+    `pawl has checked your work in ${state.spec.origin.checkout}, and the goal is not met: ${oneLine(text, 500)}`,
     changes.length === 0 && 'Nothing has changed since the goal was set.',
     judgement?.rank === 'worse' && 'More fails now than before.',
     ...describeState(state),

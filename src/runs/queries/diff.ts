@@ -4,7 +4,6 @@ import fs from 'node:fs';
 import { explainRefusal } from '../../core/git/apply/refusal.ts';
 import { REVIEW_PATHS } from '../../core/goal/scope.ts';
 import type { ProposedChange } from '../../core/journal/experiment.ts';
-import { givenWork } from '../../core/journal/outside-work.ts';
 import { kindOf, onlyJudges } from '../../core/journal/run-kind.ts';
 import { endingOf, uncheckedWork } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
@@ -76,7 +75,7 @@ export async function diffRun(host: Host, id: string, choice: DiffChoice = {}): 
   const offer = findOfferedChange(state);
   if (offer) return { id, base: state.spec.origin.base, commit: checkpoint.commit, turn: 0, ...offeredChange(offer) };
   const before = only ? state.work.checkpoints[state.work.checkpoints.indexOf(checkpoint) - 1] : undefined;
-  const base = before?.commit ?? state.spec.origin.base;
+  const base = before?.commit ?? state.spec.origin.fixes?.work ?? state.spec.origin.base;
   const repository = await repositoryOf(host, state, [base, checkpoint.commit]);
   const [patch, changes] = await Promise.all([
     binary
@@ -125,8 +124,7 @@ async function recordApplied(journal: Journal, commit: string): Promise<string |
 
 /** The run's work that the checkout may have already: what was applied, or the change that the run was given. */
 function workInCheckout({ delivery, spec, work }: RunState): string | undefined {
-  const taken = delivery.applied ?? givenWork(spec.outside)?.commit;
-  return work.checkpoints.find(({ commit }) => commit === taken)?.commit;
+  return work.checkpoints.find(({ commit }) => commit === delivery.applied)?.commit ?? spec.origin.fixes?.work;
 }
 
 /** Applies the agent's change alone to the checkout that the run came from: all of it, or on a conflict none. */

@@ -5,7 +5,6 @@ import { filterChanges, touchedBetween } from '../../core/goal/filter-changes.ts
 import { inScope } from '../../core/goal/scope.ts';
 import type { Checkpoint, KeptPatch, Snapshot } from '../../core/journal/checkpoint.ts';
 import type { Rebase } from '../../core/journal/rebase.ts';
-import { onlyJudges } from '../../core/journal/run-kind.ts';
 import { bestOf, headOf, isHeldByPerson, lastTurnCall, parentCommitOf } from '../../core/journal/selectors.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import { notesGivenToChild } from '../../core/run/subruns/goals.ts';
@@ -196,10 +195,9 @@ export async function bringWork({ context }: StepContext): Promise<void> {
 
 /** Makes work from outside the latest checkpoint, whole. */
 export async function takeWork({ context }: StepContext, step: Extract<Step, { kind: 'take-work' }>): Promise<void> {
-  const { journal, repository, agentWorktree } = context;
+  const { journal, repository } = context;
   const { state } = journal;
   const { snapshot } = step;
-  if (agentWorktree && !onlyJudges(state.spec)) await moveTo(agentWorktree.worktree, snapshot.commit);
   const turn = lastTurnCall(state)?.turn ?? 0;
   const by = state.spec.outside?.kind === 'conversation' ? undefined : 'outside';
   const changes = await changesBetween(repository, state.spec.origin.tree, snapshot.tree);

@@ -3,28 +3,29 @@
 import fs from 'node:fs';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { exitCodeOf } from '../../../core/journal/ending.ts';
+import { endingOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
+import { isFinished } from '../../../core/run/command-conditions.ts';
 import { errorMessage, InputError } from '../../../core/shared/errors.ts';
 import { oneLine } from '../../../core/shared/text.ts';
 import { checkAsAnnotations } from '../../../core/views/check/annotations.ts';
 import { checkAsMarkdown } from '../../../core/views/check/markdown.ts';
 import { checkAsSarif } from '../../../core/views/check/sarif.ts';
 import { buildRunDetail } from '../../../core/views/detail.ts';
-import type { RunResult } from '../../../core/views/result.ts';
 import { buildRunResult } from '../../../core/views/result.ts';
 import { withHost } from '../../../runs/host.ts';
-import type { CheckRequest } from '../../../runs/outside/check.ts';
-import { checkChange } from '../../../runs/outside/check.ts';
+import type { CheckCase, CheckRequest } from '../../../runs/outside/check.ts';
+import { checkChange, openCheckCase } from '../../../runs/outside/check.ts';
+import { checkFixed, fixChange, requireFixable, whyNoFix } from '../../../runs/outside/fix.ts';
 import { parseCountFlag } from '../../count-flag.ts';
 import type { CommandOptions } from '../../flags.ts';
 import { locateByFlag, onlyText, readGoalFlags } from '../../flags.ts';
-import type { Style } from '../../output.ts';
 import { printOutput, styleFor } from '../../output.ts';
 import { warningLine } from '../../view/live/progress.ts';
 import { resultLines } from '../../view/run/result.ts';
 import { proofLines } from '../../view/run/timeline.ts';
 import { outcomeLine } from '../../view/runs.ts';
-import { showProgress, watchRun } from '../../watch.ts';
+import { printRunResult, showProgress } from '../../watch.ts';
 
 const FORMATS: Record<string, (state: RunState) => string> = {
   markdown: checkAsMarkdown,
@@ -48,29 +49,54 @@ export async function check(words: string[], options: CommandOptions): Promise<v
     head: options.head as string | undefined,
     pr: parseCountFlag('--pr', (options.pr as string | undefined)?.replace(/^#/, '')),
     fork: Boolean(options.fork),
-    again: Boolean(options.again),
-    willFix: Boolean(options.fix),
   };
   await withHost(process.env, async (host) => {
-    const { state, isEarlier, fix } = await showProgress(options, (watcher) => checkChange(host, request, watcher));
-    if (isEarlier) {
-      const note = `Run ${state.id} has judged this very change, by the same rules. To judge it anew: --again`;
-      process.stderr.write(`${warningLine(note, styleFor(process.stderr))}\n`);
-    }
-    const result = buildRunResult(state);
-    if (fix && result.outcome === 'failed') {
-      process.stderr.write(`${outcomeLine(result, styleFor(process.stderr))}\n\n`);
-      await watchRun(options, fix);
-      return;
-    }
+    const found = await openCheckCase(host, request);
+    const { state, isEarlier } = await showProgress(options, async (watcher) => {
+      if (options.fix) await requireFixable(found, watcher);
+      return checkChange(found, watcher, Boolean(options.again));
+    });
+    if (isEarlier)
+      printNote(`Run ${state.id} has judged this very change, by the same rules. To judge it anew: --again`);
+    if (options.fix && endingOf(state)?.outcome === 'failed') return fix(found, state, options);
     addToSummary(options, checkAsMarkdown(state));
-    if (format) process.stdout.write(format(state));
-    else
-      printOutput(options, { ...result, proof: buildRunDetail(state).proof }, (style) =>
-        reportLines(state, result, style),
-      );
-    process.exitCode = exitCodeOf(result);
+    if (!format) return printCheck(options, state);
+    process.stdout.write(format(state));
+    process.exitCode = exitCodeOf(buildRunResult(state));
   });
+}
+
+async function fix(found: CheckCase, failed: RunState, options: CommandOptions): Promise<void> {
+  const obstacle = whyNoFix(failed);
+  if (obstacle) {
+    printNote(`No fix is tried. ${obstacle}`);
+    return printCheck(options, failed);
+  }
+  const style = styleFor(process.stderr);
+  process.stderr.write(`${outcomeLine(buildRunResult(failed), style)}\n\n`);
+  const run = await showProgress(options, (watcher) => fixChange(found, failed, watcher));
+  if (!isFinished(run)) return printRunResult(options, run);
+  process.stderr.write('\n');
+  const { state } = await showProgress(options, (watcher) => checkFixed(found, run, watcher));
+  if (isFinished(state)) return printRunResult(options, run);
+  printNote(
+    `Run ${run.id} has a fix, but the change as a whole is not met with it. To read the fix: pawl diff ${run.id}`,
+  );
+  printCheck(options, state);
+}
+
+function printNote(text: string): void {
+  process.stderr.write(`${warningLine(text, styleFor(process.stderr))}\n`);
+}
+
+function printCheck(options: CommandOptions, state: RunState): void {
+  const result = buildRunResult(state);
+  printOutput(options, { ...result, proof: buildRunDetail(state).proof }, (style) => [
+    ...proofLines(state, style),
+    '',
+    ...resultLines(state, result, style, 30),
+  ]);
+  process.exitCode = exitCodeOf(result);
 }
 
 function chooseFormat({ format, json, fix, summary }: CommandOptions): ((state: RunState) => string) | undefined {
@@ -90,8 +116,4 @@ function addToSummary({ summary }: CommandOptions, text: string): void {
   } catch (error) {
     throw new InputError(`--summary: ${errorMessage(error)}`);
   }
-}
-
-function reportLines(state: RunState, result: RunResult, style: Style): string[] {
-  return [...proofLines(state, style), '', ...resultLines(state, result, style, 30)];
 }

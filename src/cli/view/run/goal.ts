@@ -19,7 +19,7 @@ export function headerLines(state: RunState, style: Style): string[] {
     const given = plainAll(parts.filter((part): part is string => Boolean(part)));
     return given.length > 0 ? [row(style.dim(label), given.join('\n'))] : [];
   };
-  const title = assignment || outside ? (goal.text.split('\n')[0] ?? '') : goal.text;
+  const title = assignment || outside || state.spec.origin.fixes ? (goal.text.split('\n')[0] ?? '') : goal.text;
   if (state.spec.landing) return [row(style.bold(`pawl ${state.id}`), style.bold(oneLine(title, 200)))];
   const items = (assignment?.items ?? []).slice(0, ITEMS_SHOWN);
   const agentRows = viewOfKind(state).agentRows(state);
@@ -68,6 +68,7 @@ function baseText(state: RunState): string {
   const parts = [origin.base.slice(0, 8)];
   if (assignment?.branch && !state.delivery.pullRequestedFor) parts.push(`the tip of ${assignment.branch} on origin`);
   if (origin.fromRun) parts.push(`the work of run ${origin.fromRun}`);
+  if (origin.fixes) parts.push(`with the change of ${origin.fixes.name}`);
   if (origin.uncommitted) parts.push('with your uncommitted work');
   if (origin.folder) parts.push(`in ${origin.folder}`);
   return parts.join(', ');

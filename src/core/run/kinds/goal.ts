@@ -3,7 +3,7 @@
 import { needsDiagnosis } from '../../diagnosis/need.ts';
 import { weakensChecks } from '../../journal/checkpoint.ts';
 import type { Decision } from '../../journal/events.ts';
-import { bestOf, headOf, openQuestion, wouldLoseGivenChange } from '../../journal/selectors.ts';
+import { bestOf, headOf, openQuestion } from '../../journal/selectors.ts';
 import type { RunState } from '../../journal/state.ts';
 import type { Step } from '../../journal/steps.ts';
 import { endWith, rewindStep } from '../../journal/steps.ts';
@@ -39,11 +39,9 @@ function afterRanking(state: RunState): Decision {
   if (ofRebase) return ofRebase;
   const disputed = candidateApprovalRequest(state);
   if (disputed) return endWith(disputed);
-  const undoing = weakensChecks(head.judgement) && afterRefusal(state);
-  if (undoing) return undoing;
+  if (weakensChecks(head.judgement)) return afterRefusal(state);
   if (needsDiagnosis(state)) return { kind: 'diagnose' };
-  if (state.work.submitted) return { kind: 'take-work', snapshot: state.work.submitted };
-  if (!state.work.confirmed && !state.spec.outside && !head.judgement?.proven) return { kind: 'confirm' };
+  if (!state.work.confirmed && !head.judgement?.proven) return { kind: 'confirm' };
 
   const question = openQuestion(state);
   if (question)
@@ -73,12 +71,12 @@ function isEditedByPawl(state: RunState): boolean {
   return checkpoints[made]?.cause === 'restore' && checkpoints[made - 1]?.by !== 'person';
 }
 
-function afterRefusal(state: RunState): Step | undefined {
+function afterRefusal(state: RunState): Step {
   const theirs = personsEditsRequest(state);
   if (theirs) return endWith(theirs);
   const head = headOf(state);
   // Tests that a plan's features wrote are not this agent's additions, so they are not undone.
   const restored = (head.cause === 'turn' || head.cause === 'unprotect') && (head.sinceFeatures ?? head).restored;
   if (restored) return rewindStep('restore', restored, head.judgement?.refusal?.paths);
-  return wouldLoseGivenChange(state) ? undefined : rewindStep('rollback', bestOf(state));
+  return rewindStep('rollback', bestOf(state));
 }

@@ -38,7 +38,14 @@ export function beginRebase(state: RunState, rebase: Rebase): RunState {
       ...spec,
       goal: goalAfterRebase(state, rebase),
       checkScripts: joinCheckScripts(joinCheckScripts(spec.checkScripts, subruns.featureScripts), others?.checkScripts),
-      origin: { ...spec.origin, base: onto.commit, tree: onto.tree, uncommitted: false, packagesTree },
+      origin: {
+        ...spec.origin,
+        base: onto.commit,
+        tree: onto.tree,
+        uncommitted: false,
+        packagesTree,
+        fixes: undefined,
+      },
     },
     work: {
       ...work,

@@ -5,7 +5,6 @@ import type { Plan } from '../../journal/child.ts';
 import { EXIT_CODES } from '../../journal/ending.ts';
 import type { TreeFacts } from '../../journal/facts.ts';
 import { onlyJudges } from '../../journal/run-kind.ts';
-import { headOf } from '../../journal/selectors.ts';
 import type { RunState, WorkState } from '../../journal/state.ts';
 import type { Reducer } from './reducer.ts';
 import { union } from './reducer.ts';
@@ -64,8 +63,8 @@ export const WORK_REDUCER: Reducer<WorkState, WorkEvent> = {
     // Work that was not saved yet is newer than the turn that would come back.
     unprotected: undefined,
     submitted: undefined,
-    // However this work ranks, the run must not roll back to a base without it.
-    ...(isWorkToKeep(checkpoint, state) && { best: work.checkpoints.length }),
+    // However the rebased work ranks, the run must not roll back to a base without it.
+    ...(checkpoint.by === 'rebase' && { best: work.checkpoints.length }),
     // Passed features are the best work from here on, even if the run ends before its own checks have run on them.
     ...(checkpoint.by === 'features' && {
       best: work.checkpoints.length,
@@ -136,11 +135,6 @@ function bestAfter({ checkpoints, best }: WorkState, ranking: Ranking): number {
 function lastBest(checkpoints: readonly Checkpoint[]): number {
   const index = checkpoints.findLastIndex(({ judgement }) => becomesBest(judgement));
   return Math.max(0, index);
-}
-
-/** Rebased work, or the change that a run was given, with or without its edits to protected files. */
-function isWorkToKeep({ by, cause }: Checkpoint, state: RunState): boolean {
-  return by === 'rebase' || by === 'outside' || (cause === 'restore' && headOf(state).by === 'outside');
 }
 
 /** A run that only judges has no choice among its checkpoints. Its result is about the latest, however that ranks. */

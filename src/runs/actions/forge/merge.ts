@@ -2,6 +2,7 @@ import { ciStateOf } from '../../../core/forge/ci/status.ts';
 import { ownActionKey } from '../../../core/forge/events.ts';
 import { whyNotMergeable } from '../../../core/forge/subject.ts';
 import type { ActionResult } from '../../../core/journal/action.ts';
+import { hasStatus } from '../../../forge/errors.ts';
 import { awaitMergeState } from '../../../forge/merge-state.ts';
 import { recordOwnAction } from '../own-actions.ts';
 import { type ActionContext, type Performer, requireTarget } from '../performer.ts';
@@ -18,7 +19,8 @@ export const merge: Performer<'merge'> = {
     const ci = ciStateOf((await forge.readCi(commit)).statuses);
     if (ci !== 'green') return refuse(`its CI is ${ci}`);
     await recordOwnAction(context, ownActionKey('closed', number));
-    const result = await forge.mergePull(number, commit, context.permission.method);
+    const result = await forge.mergePull(number, commit, context.permission.method).catch(asRefusal);
+    if (typeof result !== 'string') return result;
     if (result === 'merged') return { status: 'done' };
     return {
       status: 'done',
@@ -35,4 +37,10 @@ export const merge: Performer<'merge'> = {
 
 function refuse(why: string): ActionResult {
   return { status: 'refused', note: `It is not merged, because ${why}.` };
+}
+
+/** A forge answers 405 if a rule of the branch forbids the merge. Gitea does not show such rules beforehand. */
+function asRefusal(error: unknown): ActionResult {
+  if (!hasStatus(error, [405])) throw error;
+  return { status: 'refused', note: `It is not merged. ${error.message}` };
 }

@@ -61,6 +61,13 @@ async function addLink(
     if (await isOnAllBranches(queue, round, sent.commit)) return markLanded(queue, link);
     return void round.links.push({ ...link, commit, tree, found: sent.commit });
   }
+  const { fixes } = run.spec.origin;
+  if (fixes && !sent)
+    return setAside(
+      queue,
+      id,
+      `It fixes ${fixes.name}, and ${queue.spec.branch} does not have that change. Land it --onto a branch that has, or use pawl apply.`,
+    );
   const lacking = await whyPartIsMissing(queue, run, round.tip);
   if (lacking) return setAside(queue, id, lacking);
   const replayed = await replayStages(repository, sent?.work ?? base, stagesAfter(run, sent?.work), { commit, tree });

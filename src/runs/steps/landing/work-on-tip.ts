@@ -17,7 +17,7 @@ export async function findWorkOnTip(
   run: RunState,
   tip: Snapshot,
 ): ReturnType<typeof findSentWork> {
-  const { base } = run.spec.origin;
+  const { base, fixes } = run.spec.origin;
   const { commit } = bestOf(run);
   const earlier = earlierWork(run);
   if (run.spec.fleet) await repositoryOf(context.host, run, [base, commit, ...earlier.map(({ work }) => work)]);
@@ -27,7 +27,8 @@ export async function findWorkOnTip(
   for (const sent of earlier) {
     if (sent.work === found?.work) break;
     for (const snapshot of [...(await findRewrites(repository, sent.commit, tip.commit)), tip])
-      if (await hasChange(repository, snapshot, base, sent.work)) return { work: sent.work, commit: snapshot.commit };
+      if (await hasChange(repository, snapshot, fixes?.base ?? base, sent.work))
+        return { work: sent.work, commit: snapshot.commit };
   }
   return found;
 }
