@@ -27,7 +27,7 @@ const run = (line) => createProgram().parseAsync(line, { from: 'user' });
 test('the commands that only a person may use check who is calling', async () => {
   for (const { line } of listCommands()) await run(line);
   expect(requirePersonFor.mock.calls.flat().join(' ')).toBe(
-    'goal stop apply fire tick serve every cancel pause tune worker demo gc',
+    'goal stop check apply fire tick serve every cancel pause state tune worker demo gc',
   );
 });
 

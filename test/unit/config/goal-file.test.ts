@@ -187,7 +187,10 @@ describe('the JSON Schema', () => {
     expect(readPlan(parsePlanFile(text))).toEqual(parse(text));
   });
 
-  test.each(examples.filter((example) => !isPlan(example)))(
+  // These are workflows, which test/real/action.test.ts lints.
+  const isWorkflow = ([page]) => page.endsWith('checking/action.md');
+
+  test.each(examples.filter((example) => !isPlan(example) && !isWorkflow(example)))(
     'accepts the example in %s, and so does pawl',
     (_, keys) => {
       const signs = { config: /^# \.pawl\/config/, settings: /^# ~\/\.config/, loop: /^(on|source|actions|level):/m };
