@@ -124,28 +124,39 @@ test('a concern waits for a person or a verifier, and each report has it', async
   expect([builder.calls(), verifier.prompt(1)]).toEqual([0, expect.stringContaining('Tidy up')]);
 });
 
-test('--fix puts a weakened test back, and apply keeps every file that the change added', async () => {
+test('--fix undoes nothing of the change, and apply brings only the fix', async () => {
   const p = shellProject();
   const added = { 'src/feature': 'mine\n', 'test/c.sh': 'grep -q mine src/feature\n' };
   p.write({ ...WEAKENED, ...added, 'src/a': 'nearly wrong\n' });
-  const agent = p.agent('cat test/a.sh > $NOTES/seen; echo right > src/a');
+  const agent = p.agent('echo right > src/a');
+  const weakened = await check(p, '--fix', '--agent', agent.spec);
+  expect(weakened).toMatchObject({ outcome: 'failed', stderr: expect.stringContaining('Put the weakened tests') });
+  p.git('checkout', 'test/a.sh');
   const narrow = await check(p, '--fix', '--agent', agent.spec, '--deny', 'src/feature');
-  expect([narrow.outcome, narrow.stderr, agent.calls()]).toEqual([
-    'failed',
-    expect.stringContaining('No fix is tried'),
-    0,
-  ]);
+  expect([narrow.stderr, agent.calls()]).toEqual([expect.stringContaining('No fix is tried'), 0]);
 
   const run = await check(p, '--fix', '--agent', agent.spec);
   expect(run).toMatchObject({ outcome: 'met', turns: 1, files: ['src/a'] });
-  expect([p.note('seen'), agent.prompt(1)]).toEqual([
-    SHELL_SAMPLE['test/a.sh'],
-    expect.stringContaining('+grep -q wrong'),
-  ]);
-  expect((await p.json(['diff', run.id])).files.map(({ path: file }) => file)).toEqual(['src/a', 'test/a.sh']);
-  expect((await p.json(['apply', run.id])).files).toEqual(['src/a', 'test/a.sh']);
+  expect((await p.json(['apply', run.id])).files).toEqual(['src/a']);
   expect(Object.keys(added).map(p.read)).toEqual(Object.values(added));
   expect(await check(p)).toMatchObject({ outcome: 'met', stderr: expect.stringContaining('has judged') });
+});
+
+test('--fix repairs a change that breaks a check’s own command', async () => {
+  const p = shellProject({ ...RIGHT, 'src/build.sh': 'echo hi\n' });
+  p.write({ 'src/build.sh': 'ecoh hello\n' });
+  const agent = p.agent('echo echo hello > src/build.sh');
+  const run = await p.json([
+    'check',
+    '--fix',
+    '--check',
+    'sh src/build.sh',
+    '--verifier',
+    'none',
+    '--agent',
+    agent.spec,
+  ]);
+  expect(run).toMatchObject({ outcome: 'met', turns: 1 });
 });
 
 test('--fix freezes the change’s own failing test, and lands only on a branch that has the change', async () => {
@@ -157,11 +168,22 @@ test('--fix freezes the change’s own failing test, and lands only on a branch 
   const agent = p.agent('if [ $CALL = 1 ]; then rm test/c.sh; else echo feature > src/c; fi');
   const run = await check(p, '--head', 'topic', '--fix', '--agent', agent.spec);
   expect(run).toMatchObject({ outcome: 'met', turns: 2, files: ['src/c'] });
+  expect((await p.pawl(['apply', run.id])).stderr).toContain('does not have that change');
   expect((await p.json(['land', run.id])).failed).toMatchObject([
     { reason: expect.stringContaining('main does not have') },
   ]);
   expect((await p.json(['land', run.id, '--onto', 'topic'])).failed).toEqual([]);
   expect([p.git('rev-parse', 'topic^'), p.git('log', '-1', '--format=%B', 'topic')]).toEqual([theirs, 'Fix topic']);
+});
+
+test('a fix becomes a pull request only onto a branch that has the change', async () => {
+  const p = loopProject(RIGHT, { sample: SHELL_SAMPLE });
+  await github(p);
+  onTopic(p, { 'src/a': 'wrong\n' });
+  const run = await check(p, '--base', 'main', '--fix', '--agent', p.agent('echo quite right > src/a').spec);
+  expectBadInput(await p.pawl(['pr', run.id]), 'main does not have that change');
+  p.git('push', '-q', 'origin', 'topic');
+  expect((await p.pawl(['pr', run.id])).code).toBe(0);
 });
 
 test('--fix is not met while the change itself has an open concern', async () => {

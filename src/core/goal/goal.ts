@@ -179,8 +179,8 @@ export interface Origin {
   localFiles?: LocalFiles;
   /** The run whose work is the base, after `--from`. */
   fromRun?: string;
-  /** After `pawl check --fix`: the change from `base` to `work`, which the run goes on from. */
-  fixes?: { name: string; base: string; work: string };
+  /** After `pawl check --fix`: the change that the run starts from, and the base of that change. */
+  fixes?: { name: string; base: string };
   /** The tree whose packages the checkout has installed, if that is not `tree`. */
   packagesTree?: string;
   /** For a child: the run that a person started. */

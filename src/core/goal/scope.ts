@@ -57,7 +57,7 @@ export function inScope(goal: Pick<Goal, 'allow' | 'deny' | 'within'>): Matcher 
 }
 
 /** Whether the goal's own lists let a path change. */
-export function inStatedScope(goal: Pick<Goal, 'allow' | 'deny' | 'within'>): Matcher {
+function inStatedScope(goal: Pick<Goal, 'allow' | 'deny' | 'within'>): Matcher {
   const allowed = allowMatcher(goal.allow);
   const narrower = (goal.within ?? []).map(allowMatcher);
   const denied = denyMatcher(goal.deny);

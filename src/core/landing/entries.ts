@@ -76,7 +76,7 @@ export function earlierWork(run: RunState): Pick<SentWork, 'work' | 'commit'>[] 
     work && commits.includes(work) ? { work, commit: work } : [],
   );
   const recorded = sent.filter((each) => each.base === base).reverse();
-  const given = fixes ? [{ work: fixes.work, commit: fixes.work }] : [];
+  const given = fixes ? [{ work: base, commit: base }] : [];
   return [...recorded, ...own, ...given].sort((a, b) => commits.indexOf(b.work) - commits.indexOf(a.work));
 }
 

@@ -59,7 +59,9 @@ function lastCheckOfEdits(state: RunState): Decision | undefined {
 }
 
 function brokenCheck(state: RunState): string | undefined {
-  const { goal } = state.spec;
+  const { goal, origin } = state.spec;
+  // The checks could run before the change that is being fixed. If they cannot now, that is the job.
+  if (origin.fixes) return state.work.setupFailure;
   const result = state.work.baseline?.find(({ missingProgram, broken }) => (missingProgram ?? broken) !== undefined);
   if (!result) return state.work.setupFailure ?? brokenMetric(state);
   if (result.broken) return `The check "${goal.checks[result.check]?.name}" cannot run. ${result.broken}`;

@@ -16,6 +16,7 @@ import { type CheckoutLocation, hasUncommittedWork } from '../../workspace/git/c
 import { gitIn } from '../../workspace/git/git.ts';
 import { currentBranch } from '../../workspace/git/local-branch.ts';
 import { fetchRef, isAncestor, listRemotes, readDefaultBranch, resolveSnapshot } from '../../workspace/git/remote.ts';
+import { hasChange } from '../../workspace/git/replay.ts';
 import { openRepository, type Repository } from '../../workspace/git/repository.ts';
 import { openForge } from '../actions/open-forge.ts';
 import type { Host } from '../host.ts';
@@ -116,6 +117,7 @@ export async function choosePullDestination(
   const origin = await openForge(repository, host.store, { mayUseReserve: true });
   await origin.checkAccess();
   const branch = await choosePullBranch(repository, state, wish.onto);
+  await requireFixedChange(repository, state, branch);
   if (!wish.upstream && !assignment?.upstream) return { branch };
   const upstream = await requireUpstream(origin, assignment?.upstream);
   const { base } = state.spec.origin;
@@ -124,6 +126,17 @@ export async function choosePullDestination(
   const start = !tip || (await isAncestor(repository, base, tip.commit)) ? base : tip.commit;
   await requireStartInUpstream(upstream, branch, start);
   return { branch, upstream: upstream.repository };
+}
+
+/** A fix means nothing on a branch without the change that it fixes. */
+async function requireFixedChange(repository: Repository, state: RunState, branch: string): Promise<void> {
+  const { base, fixes } = state.spec.origin;
+  const tip = fixes && (await fetchRef(repository, `refs/heads/${branch}`));
+  if (!fixes || !tip) return;
+  if ((await isAncestor(repository, base, tip.commit)) || (await hasChange(repository, tip, fixes.base, base))) return;
+  throw new InputError(
+    `Run ${state.id} fixes ${fixes.name}, and origin’s ${branch} does not have that change. Push the change, and name its branch with --onto.`,
+  );
 }
 
 async function choosePullBranch(repository: Repository, state: RunState, wanted: string | undefined): Promise<string> {

@@ -15,6 +15,7 @@ import type { ChangedFile } from '../../core/views/diff-order.ts';
 import { applyChange, holdsChange } from '../../workspace/apply/apply.ts';
 import { isHeld } from '../../workspace/git/held-commits.ts';
 import { changesBetween, patchBetween, readablePatch } from '../../workspace/git/objects.ts';
+import type { Repository } from '../../workspace/git/repository.ts';
 import { heldOverlay, withOverlay } from '../../workspace/worktrees/overlay.ts';
 import { backendOf } from '../backends/index.ts';
 import type { Host } from '../host.ts';
@@ -75,7 +76,7 @@ export async function diffRun(host: Host, id: string, choice: DiffChoice = {}): 
   const offer = findOfferedChange(state);
   if (offer) return { id, base: state.spec.origin.base, commit: checkpoint.commit, turn: 0, ...offeredChange(offer) };
   const before = only ? state.work.checkpoints[state.work.checkpoints.indexOf(checkpoint) - 1] : undefined;
-  const base = before?.commit ?? state.spec.origin.fixes?.work ?? state.spec.origin.base;
+  const base = before?.commit ?? state.spec.origin.base;
   const repository = await repositoryOf(host, state, [base, checkpoint.commit]);
   const [patch, changes] = await Promise.all([
     binary
@@ -122,9 +123,17 @@ async function recordApplied(journal: Journal, commit: string): Promise<string |
   }
 }
 
-/** The run's work that the checkout may have already: what was applied, or the change that the run was given. */
-function workInCheckout({ delivery, spec, work }: RunState): string | undefined {
-  return work.checkpoints.find(({ commit }) => commit === delivery.applied)?.commit ?? spec.origin.fixes?.work;
+function commandToMergeByHand(
+  repository: Repository,
+  state: RunState,
+  commit: string,
+  turn: number | undefined,
+): string {
+  if (isHeld(repository, commit))
+    return `pawl diff ${state.id}${turn === undefined ? '' : ` --turn ${turn}`} | git apply --3way`;
+  // A plan's work is one commit for each feature.
+  const since = state.subruns.plan ? `${state.spec.origin.base.slice(0, 12)}..` : '';
+  return `git cherry-pick ${since}${commit.slice(0, 12)}`;
 }
 
 /** Applies the agent's change alone to the checkout that the run came from: all of it, or on a conflict none. */
@@ -149,7 +158,7 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
   }
   if (!kindOf(journal.state.spec).usesRepository)
     throw new InputError(`Run ${id} offers no change. To see why: pawl show ${id}`);
-  const earlier = workInCheckout(journal.state);
+  const earlier = journal.state.work.checkpoints.find((each) => each.commit === journal.state.delivery.applied)?.commit;
   const repository = await repositoryOf(host, journal.state, [origin.base, commit, earlier ?? commit]);
   const overlaid = heldOverlay(repository, origin.localFiles?.secret);
   const seen = (work: string): Promise<string> => withOverlay(repository, overlaid, work);
@@ -158,11 +167,12 @@ export async function applyRun(host: Host, id: string, turn: number | undefined)
   if (earlier && earlier !== commit && (await holdsChange(repository, from, await seen(earlier))))
     from = await seen(earlier);
   const { files, conflicts, reason } = await applyChange(repository, from, await seen(commit));
-  // A plan's work is one commit for each feature.
-  const since = journal.state.subruns.plan ? `${origin.base.slice(0, 12)}..` : '';
-  const pick = isHeld(repository, commit)
-    ? `pawl diff ${id}${turn === undefined ? '' : ` --turn ${turn}`} | git apply --3way`
-    : `git cherry-pick ${since}${commit.slice(0, 12)}`;
+  const pick = commandToMergeByHand(repository, journal.state, commit, turn);
+  const { fixes } = origin;
+  if (reason === 'conflict' && fixes && !(await holdsChange(repository, fixes.base, from)))
+    throw new OutsideError(
+      `Run ${id} fixes ${fixes.name}, and your checkout does not have that change as it was judged, so nothing was applied.\nCheck that change out and apply again, or merge by hand: ${pick}`,
+    );
   if (reason)
     throw new OutsideError(
       explainRefusal(
