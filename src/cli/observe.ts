@@ -31,8 +31,10 @@ export function logObserver(): Observer & { signal: AbortSignal } {
       log(loop, `${state.id} ${verb}: ${subject}`);
     },
     onEvent(loop, entry, state): void {
-      if (entry.type === 'limited')
-        log(loop, `${state.id} waits for a rate limit until ${new Date(entry.until).toLocaleString()}`);
+      if (entry.type === 'limited') {
+        const what = entry.isOutage ? 'the forge' : 'a rate limit';
+        log(loop, `${state.id} waits for ${what} until ${new Date(entry.until).toLocaleString()}`);
+      }
       if (entry.type === 'halted') log(loop, style.yellow(`${state.id} is halted, since ${entry.reason}`));
       if (entry.type !== 'ended') return;
       const next = style.dim(`(${usageSummary(state)}) pawl show ${state.id}`);

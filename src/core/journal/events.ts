@@ -91,7 +91,8 @@ export type RunEvent =
   | { type: 'call-started'; turn: number; role: Role; agent: string }
   | { type: 'spent'; spend: Spend; model?: string; child?: string }
   | { type: 'call-ended'; end: CallEnd; summary?: string; note?: string; blocked?: string; message?: string }
-  | { type: 'limited'; until: number; message: string }
+  /** With `isOutage`, the run waits for a forge that is down, and not for a rate limit. */
+  | { type: 'limited'; until: number; message: string; isOutage?: true }
   | { type: 'waited' }
   /** For a child's work, `notesGiven` says how many of the run's notes its agent had. */
   | { type: 'checkpointed'; checkpoint: Checkpoint; notesGiven?: number }

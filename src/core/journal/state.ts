@@ -184,6 +184,7 @@ export interface RateLimit {
   seenAt: number;
   times: number;
   message: string;
+  isOutage?: true;
 }
 
 /** What people have told the run. */

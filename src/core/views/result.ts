@@ -124,7 +124,6 @@ export function buildRunResult(state: RunState): RunResult {
   const offered = offeredWork(state);
   const last = lastTurnCall(state);
   const pull = findFollowedPull(state);
-  const wait = waitOf(state);
   const { checkpoints } = state.work;
   const ownTurns = last?.end?.kind === 'rate-limit' ? turnsUsed(state) : (last?.turn ?? 0);
   const restored = checkpoints.flatMap(({ cause, touched }) => (cause === 'restore' ? touched : []));
@@ -134,7 +133,7 @@ export function buildRunResult(state: RunState): RunResult {
     id: state.id,
     outcome: ending?.outcome ?? null,
     ...(!ending && { state: currentActivity(state) }),
-    reason: ending?.reason ?? (wait ? `Waiting for a rate limit: ${wait.message}` : whyIdle(state)),
+    reason: ending?.reason ?? whyWaiting(state) ?? whyIdle(state),
     goal: goal.text.slice(0, 500),
     repository: repositoryListName(origin),
     agent: builderOf(state),
@@ -176,6 +175,11 @@ export function buildRunResult(state: RunState): RunResult {
 
 function builderOf({ spec }: RunState): string {
   return spec.outside?.kind === 'conversation' ? spec.outside.agent : spec.goal.agent;
+}
+
+function whyWaiting(state: RunState): string | undefined {
+  const wait = waitOf(state);
+  return wait && `Waiting for ${state.agents.rateLimit?.isOutage ? 'the forge' : 'a rate limit'}: ${wait.message}`;
 }
 
 function whyIdle(state: RunState): string {

@@ -72,6 +72,17 @@ export async function checkStillWanted(context: ActionContext): Promise<ActionRe
   });
 }
 
+/** The forge is asked, because a failed push does not say whether the server refused it or was gone. */
+export async function isForgeDown(context: Pick<ActionContext, 'openForge'>): Promise<boolean> {
+  try {
+    await (await context.openForge()).checkAccess();
+    return false;
+  } catch (error) {
+    if (!(error instanceof PawlError)) throw error;
+    return isServerFailure(error);
+  }
+}
+
 /** A write that ended in a server error may still have happened, so pawl checks that before it tries once more. */
 export function performAction(context: ActionContext): Promise<ActionResult> {
   return catchAsEffect('failed', async () => {

@@ -1,9 +1,11 @@
+import { retryTimeInOutage } from '../../core/actions/outage.ts';
 import type { ActionResult } from '../../core/journal/action.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { RateLimited } from '../../forge/errors.ts';
+import type { Forge } from '../../forge/forge.ts';
 import { requireUpstream } from '../../forge/upstream.ts';
-import { checkStillWanted, performAction, reconcile } from '../actions/index.ts';
+import { checkStillWanted, isForgeDown, performAction, reconcile } from '../actions/index.ts';
 import { openForge } from '../actions/open-forge.ts';
 import type { ActionContext } from '../actions/performer.ts';
 import { type RunContext, type StepContext, withLog } from '../context.ts';
@@ -28,6 +30,10 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
   const fence = async (): Promise<void> => {
     if (store.shared) await journal.requireOwner();
   };
+  const openRunsForge = async (): Promise<Forge> => {
+    const origin = await openForge(repository, store, { mayUseReserve: true, beforeWrite: fence });
+    return assignment.upstream ? requireUpstream(origin, assignment.upstream) : origin;
+  };
   try {
     const effect = await withLog(context, `action-${permission.kind}`, (log, scratch) =>
       performOnce(
@@ -40,10 +46,7 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
           item,
           repository,
           store,
-          openForge: async () => {
-            const origin = await openForge(repository, store, { mayUseReserve: true, beforeWrite: fence });
-            return assignment.upstream ? requireUpstream(origin, assignment.upstream) : origin;
-          },
+          openForge: openRunsForge,
           fence,
           record: (event) => journal.append([event]),
           scope,
@@ -53,6 +56,12 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
         resumed,
       ),
     );
+    const retryAt = retryTimeInOutage(journal.state, key, effect, Date.now());
+    if (retryAt !== undefined && (await isForgeDown({ openForge: openRunsForge }))) {
+      // The action stays open, so the next try first finds out whether it has happened.
+      journal.emit({ type: 'limited', until: retryAt, message: mask(effect.note ?? ''), isOutage: true });
+      return await journal.flush();
+    }
     if (effect.status === 'done' && effect.commit && action.kind === 'push' && !action.newBranch)
       journal.emit({
         type: 'landed',

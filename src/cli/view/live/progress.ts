@@ -59,7 +59,7 @@ export function progressLines(entry: JournalEntry, state: RunState, style: Style
       return [
         row(
           style.yellow('limit'),
-          `rate limit until ${new Date(entry.until).toLocaleString()} (${formatDuration(entry.until - entry.at)}): ${oneLine(entry.message, 200)}`,
+          `${entry.isOutage ? 'waiting for the forge' : 'rate limit'} until ${new Date(entry.until).toLocaleString()} (${formatDuration(entry.until - entry.at)}): ${oneLine(entry.message, 200)}`,
         ),
       ];
     case 'step-started':

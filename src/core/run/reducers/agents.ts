@@ -48,8 +48,15 @@ export const AGENTS_REDUCER: Reducer<AgentsState, AgentsEvent> = {
   },
   summarized: (_, { text }) => ({ summary: text }),
 
-  limited: ({ rateLimit }, { until, message, at }) => ({
-    rateLimit: { until, message, seenAt: at, since: rateLimit?.since ?? at, times: (rateLimit?.times ?? 0) + 1 },
+  limited: ({ rateLimit }, { until, message, isOutage, at }) => ({
+    rateLimit: {
+      until,
+      message,
+      isOutage,
+      seenAt: at,
+      since: rateLimit?.since ?? at,
+      times: (rateLimit?.times ?? 0) + 1,
+    },
   }),
   waited: ({ rateLimit }) => ({ rateLimit: rateLimit && { ...rateLimit, until: undefined } }),
   capped: (_, { reason }) => ({ dailyCap: reason }),

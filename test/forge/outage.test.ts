@@ -1,0 +1,37 @@
+// A loop's actions while the forge is down.
+import { expect, test } from 'vitest';
+import { github } from '../support/github/index.ts';
+import { GATE, loopProject, proposing } from '../support/loops.ts';
+import { until } from '../support/project.ts';
+
+/** Fires a loop that comments, and plans the forge's failures while its agent works. */
+async function commentDuring(planFailures, keys = {}) {
+  const p = loopProject();
+  const gh = await github(p);
+  const { number } = gh.issue({ title: 'One' });
+  const agent = p.agent(`${GATE}; ${proposing({ kind: 'comment', body: 'Hello' })}`);
+  p.loop('triage', { source: { github: 'issues' }, level: 'auto', actions: ['comment'], agent, ...keys });
+  const fired = p.pawl(['fire', 'triage']);
+  await until(() => p.note('in'), 'the agent');
+  planFailures(gh);
+  p.go();
+  const { stdout, stderr } = await fired;
+  const [run] = await p.json(['runs']);
+  return { run, waited: (stdout + stderr).includes('for the forge'), comments: gh.comments(number).length };
+}
+
+test('an action waits until the forge is back', async () => {
+  const seen = await commentDuring((gh) => gh.fail({ status: 503, times: 12 }));
+  expect(seen).toMatchObject({ run: { outcome: 'reported' }, waited: true, comments: 1 });
+});
+
+test('an outage that is longer than the run may wait goes to a person', async () => {
+  const seen = await commentDuring((gh) => gh.fail({ status: 503, times: 999 }), { maxWait: '2s' });
+  expect(seen).toMatchObject({ run: { outcome: 'needs-human' }, waited: true, comments: 0 });
+  expect(seen.run.reason).toContain('503');
+});
+
+test('an action that fails on a forge that is up goes to a person at once', async () => {
+  const seen = await commentDuring((gh) => gh.fail({ method: 'POST', status: 500, times: 999 }));
+  expect(seen).toMatchObject({ run: { outcome: 'needs-human' }, waited: false, comments: 0 });
+});
