@@ -35,3 +35,19 @@ test('an action that fails on a forge that is up goes to a person at once', asyn
   const seen = await commentDuring((gh) => gh.fail({ method: 'POST', status: 500, times: 999 }));
   expect(seen).toMatchObject({ run: { outcome: 'needs-human' }, waited: false, comments: 0 });
 });
+
+test('an action is tried once more if the forge is back by the time that pawl asks', async () => {
+  const seen = await commentDuring((gh) => gh.fail({ path: /issues\/1$/, status: 503, times: 3 }));
+  expect(seen).toMatchObject({ run: { outcome: 'reported' }, waited: false, comments: 1 });
+});
+
+test('a second try to open a pull request uses the branch of the first, though a hook has rewritten the commit', async () => {
+  const p = loopProject();
+  const gh = await github(p);
+  gh.issue({ title: 'Sums are wrong' });
+  p.write({ '.git/hooks/commit-msg': '#!/bin/sh\nprintf "\\nChange-Id: $$\\n" >> "$1"\n' });
+  p.loop('fixer', p.fixer(p.agent('fix add mul neg'), { github: 'issues' }, { actions: ['open-pr'], sandbox: false }));
+  gh.fail({ method: 'POST', path: /pulls$/, status: 502 });
+  expect([await p.outcomes('fixer'), gh.pulls.length]).toEqual([['met'], 1]);
+  expect(p.git('ls-remote', 'origin', 'refs/heads/pawl/*').split('\n')).toHaveLength(1);
+});

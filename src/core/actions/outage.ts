@@ -7,20 +7,22 @@ const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
 const LONGEST_OUTAGE_MS = 15 * 60_000;
 
-/**
- * When to try an action again, if it ended with `result` while the forge was down. Undefined if the result stands.
- * A person who has just approved the action is told at once.
- */
-export function retryTimeInOutage(state: RunState, key: string, result: ActionResult, now: number): number | undefined {
-  const { assignment, goal } = state.spec;
+/** Whether the action is tried again if an outage caused `result`. A person who has just approved it is told at once. */
+export function mayBeOutage(state: RunState, key: string, result: ActionResult): boolean {
+  if ((result.status !== 'failed' && result.status !== 'unknown') || result.needsRebase) return false;
+  const { assignment } = state.spec;
   const { actionPlan } = state.delivery;
+  const isFromForge = assignment?.items.some(({ subject }) => subject && subject.type !== 'other');
+  if (!assignment?.loop || !isFromForge || actionPlan?.approved) return false;
   const action = actionPlan?.actions.find((each) => each.key === key);
-  const subject = assignment?.items.find(({ id }) => id === action?.target)?.subject ?? assignment?.items[0]?.subject;
-  if (result.status !== 'failed' && result.status !== 'unknown') return undefined;
-  if (!assignment?.loop || !subject || subject.type === 'other' || actionPlan?.approved) return undefined;
   // These two do not go to the forge, so once they have begun, their failure is their own.
-  if (action?.status === 'started' && (action.kind === 'command' || action.kind === 'notify')) return undefined;
+  return action?.status !== 'started' || (action.kind !== 'command' && action.kind !== 'notify');
+}
+
+/** When to try an action again, if it ended with `result` while the forge was down. Undefined if the result stands. */
+export function retryTimeInOutage(state: RunState, key: string, result: ActionResult, now: number): number | undefined {
+  if (!mayBeOutage(state, key, result)) return undefined;
   const { since = now, times = 0 } = state.agents.rateLimit ?? {};
   const retryAt = now + Math.min(FIRST_PAUSE_MS * 2 ** times, LONGEST_PAUSE_MS);
-  return retryAt - since <= Math.min(LONGEST_OUTAGE_MS, goal.maxWaitMs) ? retryAt : undefined;
+  return retryAt - since <= Math.min(LONGEST_OUTAGE_MS, state.spec.goal.maxWaitMs) ? retryAt : undefined;
 }

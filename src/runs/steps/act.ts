@@ -1,5 +1,6 @@
-import { retryTimeInOutage } from '../../core/actions/outage.ts';
+import { mayBeOutage, retryTimeInOutage } from '../../core/actions/outage.ts';
 import type { ActionResult } from '../../core/journal/action.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { RateLimited } from '../../forge/errors.ts';
@@ -34,33 +35,44 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
     const origin = await openForge(repository, store, { mayUseReserve: true, beforeWrite: fence });
     return assignment.upstream ? requireUpstream(origin, assignment.upstream) : origin;
   };
-  try {
-    const effect = await withLog(context, `action-${permission.kind}`, (log, scratch) =>
-      performOnce(
-        context,
-        {
-          action,
-          permission,
-          state,
-          assignment,
-          item,
-          repository,
-          store,
-          openForge: openRunsForge,
-          fence,
-          record: (event) => journal.append([event]),
-          scope,
-          log,
-          scratch,
+  const attempt = (): Promise<ActionResult> =>
+    withLog(context, `action-${permission.kind}`, (log, scratch) => {
+      const current = journal.state.delivery.actionPlan?.actions.find((each) => each.key === key) ?? action;
+      const actionContext: ActionContext = {
+        action: current,
+        permission,
+        // A second try must know what the first has pushed.
+        get state(): RunState {
+          return journal.state;
         },
-        resumed,
-      ),
-    );
-    const retryAt = retryTimeInOutage(journal.state, key, effect, Date.now());
-    if (retryAt !== undefined && (await isForgeDown({ openForge: openRunsForge }))) {
-      // The action stays open, so the next try first finds out whether it has happened.
-      journal.emit({ type: 'limited', until: retryAt, message: mask(effect.note ?? ''), isOutage: true });
-      return await journal.flush();
+        assignment,
+        item,
+        repository,
+        store,
+        openForge: openRunsForge,
+        fence,
+        record: (event) => journal.append([event]),
+        scope,
+        log,
+        scratch,
+      };
+      return performOnce(context, actionContext, resumed || current.status === 'started');
+    });
+  /** Returns true if the action now waits. It stays open, so the next try first finds out whether it has happened. */
+  const waitIfForgeIsDown = async (result: ActionResult): Promise<boolean> => {
+    const until = retryTimeInOutage(journal.state, key, result, Date.now());
+    if (until === undefined || !(await isForgeDown({ openForge: openRunsForge }))) return false;
+    journal.emit({ type: 'limited', until, message: mask(result.note ?? ''), isOutage: true });
+    await journal.flush();
+    return true;
+  };
+  try {
+    let effect = await attempt();
+    if (await waitIfForgeIsDown(effect)) return;
+    // The forge may have come back between the failure and the question.
+    if (mayBeOutage(journal.state, key, effect)) {
+      effect = await attempt();
+      if (await waitIfForgeIsDown(effect)) return;
     }
     if (effect.status === 'done' && effect.commit && action.kind === 'push' && !action.newBranch)
       journal.emit({
