@@ -146,6 +146,8 @@ export async function gitea(server, p) {
   return {
     api,
     addressFor,
+    /** The bare repository on Gitea's disk. */
+    folder: path.join(server.folder, 'data/gitea-repositories/acme', `${name}.git`),
     commit,
     close: setState('closed'),
     reopen: setState('open'),
