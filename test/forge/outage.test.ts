@@ -51,3 +51,15 @@ test('a second try to open a pull request uses the branch of the first, though a
   expect([await p.outcomes('fixer'), gh.pulls.length]).toEqual([['met'], 1]);
   expect(p.git('ls-remote', 'origin', 'refs/heads/pawl/*').split('\n')).toHaveLength(1);
 });
+
+test('work that is dropped between its push and its pull request names the branch that is left', async () => {
+  const p = loopProject();
+  const gh = await github(p);
+  const issue = gh.issue({ title: 'Sums are wrong' });
+  p.loop('fixer', p.fixer(p.agent('fix add mul neg'), { github: 'issues' }, { actions: ['open-pr'], sandbox: false }));
+  gh.fail({ method: 'POST', path: /pulls$/, status: 500, times: 999 });
+  const [{ id, branch }] = (await p.fire('fixer')).runs;
+  gh.close(issue.number);
+  expect((await p.json(['approve', id])).reason).toContain(`Its branch ${branch} may still be on origin.`);
+  expect(p.git('ls-remote', 'origin', branch)).not.toBe('');
+});

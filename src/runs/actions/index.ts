@@ -16,7 +16,7 @@ import { handOff } from './hand-off.ts';
 import { notify } from './notify.ts';
 import type { ActionContext, Performer } from './performer.ts';
 import { FOUND_DONE } from './performer.ts';
-import { push, pushRebase } from './push.ts';
+import { ownBranchOf, push, pushRebase } from './push.ts';
 
 const PERFORMERS: { [Kind in ActionKind]: Performer<Kind> } = {
   push,
@@ -67,8 +67,11 @@ export async function checkStillWanted(context: ActionContext): Promise<ActionRe
   return catchAsEffect('failed', async (): Promise<ActionResult | undefined> => {
     const why = await whyStale(await context.openForge(), subject, pushed?.commit);
     if (!why) return undefined;
+    // An earlier try may have pushed. pawl deletes no branch on origin, so a person must hear of it.
+    const branch = context.action.kind === 'open-pr' && ownBranchOf(state);
+    const note = `${why} The work is dropped.${branch ? ` Its branch ${branch} may still be on origin.` : ''}`;
     // In a digest, the actions on the other items are still performed.
-    return { status: assignment.items.length > 1 ? 'refused' : 'stale', note: `${why} The work is dropped.` };
+    return { status: assignment.items.length > 1 ? 'refused' : 'stale', note };
   });
 }
 

@@ -53,15 +53,17 @@ function postedTwice({ comments, pulls }) {
 }
 
 async function pushedTwice(evidence) {
-  const { copy, pulls, people } = evidence;
+  const { copy, pulls, people, runs } = evidence;
   const changes = [];
   // Two pull requests may each need the same repair of main, so the subject counts too.
   for (const commit of await listPawlsCommits(evidence))
     changes.push(await copy.git('show', '--format=%s', '--raw', commit));
   const faults = repeated(changes).map((change) => `Pushed twice: ${change}`);
-  for (const { name } of await copy.branches())
-    if (name !== 'main' && !pulls.some(({ head }) => head.label === name))
-      faults.push(`The branch ${name} has no pull request`);
+  for (const { name } of await copy.branches()) {
+    const hasPull = pulls.some(({ head }) => head.label === name);
+    const isExplained = runs.some(({ outcome, reason }) => outcome === 'stopped' && reason.includes(` ${name} `));
+    if (name !== 'main' && !hasPull && !isExplained) faults.push(`The branch ${name} is left without a word`);
+  }
   for (const { branch, page, word } of people.did.requests) {
     const lines = await copy.lines('show', `${branch}:${page}`);
     if (lines.filter((line) => line.startsWith(`${word} `)).length > 1)
