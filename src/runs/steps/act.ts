@@ -1,9 +1,12 @@
+import { mayBeOutage, retryTimeInOutage } from '../../core/actions/outage.ts';
 import type { ActionResult } from '../../core/journal/action.ts';
+import type { RunState } from '../../core/journal/state.ts';
 import type { Step } from '../../core/journal/steps.ts';
 import type { Mask } from '../../core/security/redact.ts';
 import { RateLimited } from '../../forge/errors.ts';
+import type { Forge } from '../../forge/forge.ts';
 import { requireUpstream } from '../../forge/upstream.ts';
-import { checkStillWanted, performAction, reconcile } from '../actions/index.ts';
+import { checkStillWanted, isForgeDown, performAction, reconcile } from '../actions/index.ts';
 import { openForge } from '../actions/open-forge.ts';
 import type { ActionContext } from '../actions/performer.ts';
 import { type RunContext, type StepContext, withLog } from '../context.ts';
@@ -28,31 +31,49 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
   const fence = async (): Promise<void> => {
     if (store.shared) await journal.requireOwner();
   };
-  try {
-    const effect = await withLog(context, `action-${permission.kind}`, (log, scratch) =>
-      performOnce(
-        context,
-        {
-          action,
-          permission,
-          state,
-          assignment,
-          item,
-          repository,
-          store,
-          openForge: async () => {
-            const origin = await openForge(repository, store, { mayUseReserve: true, beforeWrite: fence });
-            return assignment.upstream ? requireUpstream(origin, assignment.upstream) : origin;
-          },
-          fence,
-          record: (event) => journal.append([event]),
-          scope,
-          log,
-          scratch,
+  const openRunsForge = async (): Promise<Forge> => {
+    const origin = await openForge(repository, store, { mayUseReserve: true, beforeWrite: fence });
+    return assignment.upstream ? requireUpstream(origin, assignment.upstream) : origin;
+  };
+  const attempt = (): Promise<ActionResult> =>
+    withLog(context, `action-${permission.kind}`, (log, scratch) => {
+      const current = journal.state.delivery.actionPlan?.actions.find((each) => each.key === key) ?? action;
+      const actionContext: ActionContext = {
+        action: current,
+        permission,
+        // A second try must know what the first has pushed.
+        get state(): RunState {
+          return journal.state;
         },
-        resumed,
-      ),
-    );
+        assignment,
+        item,
+        repository,
+        store,
+        openForge: openRunsForge,
+        fence,
+        record: (event) => journal.append([event]),
+        scope,
+        log,
+        scratch,
+      };
+      return performOnce(context, actionContext, resumed || current.status === 'started');
+    });
+  /** Returns true if the action now waits. It stays open, so the next try first finds out whether it has happened. */
+  const waitIfForgeIsDown = async (result: ActionResult): Promise<boolean> => {
+    const until = retryTimeInOutage(journal.state, key, result, Date.now());
+    if (until === undefined || !(await isForgeDown({ openForge: openRunsForge }))) return false;
+    journal.emit({ type: 'limited', until, message: mask(result.note ?? ''), isOutage: true });
+    await journal.flush();
+    return true;
+  };
+  try {
+    let effect = await attempt();
+    if (await waitIfForgeIsDown(effect)) return;
+    // The forge may have come back between the failure and the question.
+    if (mayBeOutage(journal.state, key, effect)) {
+      effect = await attempt();
+      if (await waitIfForgeIsDown(effect)) return;
+    }
     if (effect.status === 'done' && effect.commit && action.kind === 'push' && !action.newBranch)
       journal.emit({
         type: 'landed',
