@@ -88,7 +88,7 @@ export const STEPS: Record<Step['kind'], StepTraits> = {
   turn: { title: 'Working', deadline: 'early', calls: 'build', needsWorktree: true },
   checkpoint: { title: 'Saving the work', deadline: 'always-finishes', followsTurn: true },
   rewind: { title: 'Rolling back', deadline: 'always-finishes', needsWorktree: true, followsTurn: true },
-  wait: { title: 'Waiting out a rate limit', deadline: 'paused' },
+  wait: { title: 'Waiting to try again', deadline: 'paused' },
 
   sample: { title: 'Sampling the metrics', deadline: 'grace', followsTurn: true, proof: true },
   holdouts: { title: 'Running the holdouts', deadline: 'grace', followsTurn: true, proof: true },

@@ -24,7 +24,7 @@ const SILENT_MS = 120_000;
 export const UNMET_NEEDS_PERSON_MS = 86_400_000;
 
 /** pawl is not told that a conversation has been left. Its goal counts as running for this long after its last stop. */
-export const CONVERSATION_IDLE_MS = 86_400_000;
+const CONVERSATION_IDLE_MS = 86_400_000;
 /** Met work that nobody takes stays in the lane "ready" for this long. It can still land afterwards. */
 export const READY_MS = 14 * 86_400_000;
 

@@ -87,8 +87,9 @@ function stepTitle(step: Step, state: RunState): string {
   const { goal } = state.spec;
   const turn = `turn ${step.kind === 'turn' ? step.turn : headOf(state).turn} of ${goal.budget.turns}`;
   if (step.kind === 'turn') return `${turn} · ${agentName(agentFor(state, step.role))} is ${step.role}ing`;
+  const obstacle = state.agents.rateLimit?.isOutage ? 'the forge' : 'a rate limit';
   const waiting = ({ until }: { until: number }): string =>
-    `waiting for a rate limit, ${formatDuration(Math.max(1000, until - Date.now()))} more`;
+    `waiting for ${obstacle}, ${formatDuration(Math.max(1000, until - Date.now()))} more`;
   if (step.kind === 'wait') return waiting(step);
   if (state.subruns.childrenWait) return waiting(state.subruns.childrenWait);
   if (step.kind === 'send-back') return `run ${step.run} is working on the tip`;
