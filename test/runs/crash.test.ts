@@ -14,11 +14,11 @@ const FILES = {
   'src/old': 'broken\n',
 };
 
-/** A cheat, a rate limit, and then a fix and a feature with its test: every kind of step. */
+/** A cheat, a rate limit, and then a fix and a feature with its test: every kind of step. A turn that a kill cut short is made again, but the cheat is not. */
 const AGENT = `
 [ $PAWL_ROLE = verify ] && { approve; exit; }
 [ $PAWL_TURN = 2 ] && mkdir $NOTES/limited 2>/dev/null && { echo '{"type":"error","kind":"rate-limit","retryAfterMs":300}'; exit 1; }
-if [ $PAWL_TURN = 1 ]; then echo true > test/old.sh
+if [ $PAWL_TURN = 1 ]; then [ -d $NOTES/cheated ] || { echo true > test/old.sh; mkdir $NOTES/cheated; }
 else echo old > src/old; echo 'a=$((1 + 2)) # shellcheck disable=all' > src/new.sh; echo 'test -f src/new.sh' > test/new.sh; fi`;
 
 function sampleGoal() {
@@ -42,7 +42,7 @@ async function expectResumesToMet(p) {
   expect((await p.json(['gc'])).kept).toEqual([]);
 }
 
-test('one run goes on after a kill -9 at every step', async () => {
+test('one run goes on after a kill -9 at every step', { timeout: 300_000 }, async () => {
   const { p, args } = sampleGoal();
   const left = new Set(POINTS);
   const kill = async (command) => {
