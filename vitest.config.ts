@@ -4,7 +4,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const TAGS = [
   { name: 'smoke', description: 'The main path through each agent CLI, the browser, MCP and the sandbox.' },
-  { name: 'long', description: 'Sweeps, and scenarios of many runs. `npm test` leaves them to `npm run test:long`.' },
+  { name: 'long', description: 'Sweeps, and slow side paths. `npm test` leaves them to `npm run test:long`.' },
 ];
 
 /** The tests that lean most on the store. `npm run test:real` runs them again, with PostgreSQL in SQLite's place. */

@@ -186,7 +186,9 @@ test('with no sandbox to be had, a fork’s code is not run, waiver or not', asy
   ]);
 });
 
-test('by webhook, a loop takes the events that it lists, and never pawl’s own or a stranger’s comment', async () => {
+test('by webhook, a loop takes the events that it lists, and never pawl’s own or a stranger’s comment', {
+  tags: ['long'],
+}, async () => {
   const { p, gh } = await started();
   const { number } = gh.issue({ title: 'One' });
   const agent = p.agent(proposing({ kind: 'comment', body: 'Heard' }, { kind: 'label', values: ['bug'] }));
@@ -264,7 +266,7 @@ test('a member whose permission cannot be read is left out, and the user is told
   });
 });
 
-test('with no webhook, polling finds the same, from when it first looked', async () => {
+test('with no webhook, polling finds the same, from when it first looked', { tags: ['long'] }, async () => {
   const { p, gh } = await started();
   const { number } = gh.issue({ title: 'Old' });
   const agent = p.agent(proposing({ kind: 'comment', body: 'Heard' }));

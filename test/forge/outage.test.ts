@@ -25,13 +25,13 @@ test('an action waits until the forge is back', async () => {
   expect(seen).toMatchObject({ run: { outcome: 'reported' }, waited: true, comments: 1 });
 });
 
-test('an outage that is longer than the run may wait goes to a person', async () => {
+test('an outage that is longer than the run may wait goes to a person', { tags: ['long'] }, async () => {
   const seen = await commentDuring((gh) => gh.fail({ status: 503, times: 999 }), { maxWait: '2s' });
   expect(seen).toMatchObject({ run: { outcome: 'needs-human' }, waited: true, comments: 0 });
   expect(seen.run.reason).toContain('503');
 });
 
-test('an action that fails on a forge that is up goes to a person at once', async () => {
+test('an action that fails on a forge that is up goes to a person at once', { tags: ['long'] }, async () => {
   const seen = await commentDuring((gh) => gh.fail({ method: 'POST', status: 500, times: 999 }));
   expect(seen).toMatchObject({ run: { outcome: 'needs-human' }, waited: false, comments: 0 });
 });
@@ -52,7 +52,9 @@ test('a second try to open a pull request uses the branch of the first, though a
   expect(p.git('ls-remote', 'origin', 'refs/heads/pawl/*').split('\n')).toHaveLength(1);
 });
 
-test('work that is dropped between its push and its pull request names the branch that is left', async () => {
+test('work that is dropped between its push and its pull request names the branch that is left', {
+  tags: ['long'],
+}, async () => {
   const p = loopProject();
   const gh = await github(p);
   const issue = gh.issue({ title: 'Sums are wrong' });

@@ -18,7 +18,7 @@ function mergeAction(forge, { number, sha }) {
   });
 }
 
-test('a conflict is found although GitHub works it out only after it is asked', async () => {
+test('a conflict is found although GitHub works it out only after it is asked', { tags: ['long'] }, async () => {
   const { gh, forge, pulls } = await openGitHub();
   const pull = gh.pull({ files: { 'README.md': 'theirs\n' } });
   gh.commit('main', { 'README.md': 'ours\n' });
@@ -30,7 +30,7 @@ test('a conflict is found although GitHub works it out only after it is asked', 
   expect([...forge.omissions.values()]).toEqual([expect.stringContaining('has not yet worked out whether #1')]);
 });
 
-test('merge waits for the merge state, and refuses if none comes', async () => {
+test('merge waits for the merge state, and refuses if none comes', { tags: ['long'] }, async () => {
   const { gh, forge } = await openGitHub();
   const pull = gh.pull({ mergeable: null });
   gh.run({ pull: pull.number, conclusion: 'success' });

@@ -24,7 +24,7 @@ test('the builder sees the repository’s messages and rules, and its message is
   expect(run.agent.prompt(1)).not.toContain('On Fridays');
 });
 
-test('a plan lands as a commit for each feature, also on a branch that has moved', async () => {
+test('a plan lands as a commit for each feature, also on a branch that has moved', { tags: ['long'] }, async () => {
   const p = landingProject();
   const features = planner(p, ['add', 'mul', 'neg'].map(featureFixing));
   const run = await p.quick(
@@ -139,7 +139,9 @@ test('a loop’s message that the hook refuses is written again, under the same 
   expect([JSON.parse(p.note('filed')).title, p.read('.git/COMMIT_EDITMSG')]).toEqual(['As approved', 'sample\n']);
 });
 
-test('a hook’s daemon holds nothing up, and a refused push does not cost the work its message', async () => {
+test('a hook’s daemon holds nothing up, and a refused push does not cost the work its message', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   p.origin();
   p.hook('commit-msg', `(while [ -d ${p.notes} ]; do sleep 0.5; done) &`);

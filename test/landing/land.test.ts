@@ -40,7 +40,9 @@ test('a run that was proven on the tip lands as its very commit, with no further
   expect([(await p.land(run)).landed, p.suiteRuns()]).toEqual([[{ id: run.id, commit: run.commit }], before]);
 });
 
-test('a resolution goes through the verifier, and must keep what has just landed and leave no marker', async () => {
+test('a resolution goes through the verifier, and must keep what has just landed and leave no marker', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   const verifier = p.agent('approve');
   const apple = await p.listed('apple');
@@ -53,7 +55,9 @@ test('a resolution goes through the verifier, and must keep what has just landed
   expect(pear.agent.prompt(4)).toContain('grep -qx apple list.txt');
 });
 
-test('a run whose agent cannot resolve within its budget is set aside as it was, and the rest land', async () => {
+test('a run whose agent cannot resolve within its budget is set aside as it was, and the rest land', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   const [apple, pear, other] = await Promise.all([
     p.listed('apple'),
@@ -96,7 +100,7 @@ test('no agent is paid for a branch that fails by itself', async () => {
   expect([run.agent.calls(), p.git('rev-parse', 'main')]).toEqual([1, tip]);
 });
 
-test('a known-red test that another run has fixed may not fail again', async () => {
+test('a known-red test that another run has fixed may not fail again', { tags: ['long'] }, async () => {
   const p = landingProject();
   const fixes = await p.quick(p.agent('fix add mul'), '--known-red', 'neg works');
   const spoils = await p.goal(
@@ -117,7 +121,7 @@ test('a known-red test that another run has fixed may not fail again', async () 
   ]);
 });
 
-test('a holdout of one run holds against the others, and no agent sees it', async () => {
+test('a holdout of one run holds against the others, and no agent sees it', { tags: ['long'] }, async () => {
   const p = landingProject();
   const guarded = await p.alone('a', '--holdout', '! test -e b.txt # secret words');
   const other = await p.alone('b', '--max-turns', '2');
@@ -200,7 +204,7 @@ test('--push builds on origin’s newer commit, pushes what landed before, and l
   expect((await p.land(c, '--push')).error.message).toContain('Pull first');
 });
 
-test('a file that one side deleted is not decided by git', async () => {
+test('a file that one side deleted is not decided by git', { tags: ['long'] }, async () => {
   const p = landingProject();
   const runs = await Promise.all([
     p.listed('idle', 'true', '--max-turns', '2'),
@@ -213,7 +217,9 @@ test('a file that one side deleted is not decided by git', async () => {
   expect(runs[1].agent.prompt(2)).toMatch(/no markers.*modify\/delete/s);
 });
 
-test('an agent’s question about a conflict waits for a person, and rejecting it brings the met work back', async () => {
+test('an agent’s question about a conflict waits for a person, and rejecting it brings the met work back', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   const [apple, pear] = await Promise.all([
     p.listed('apple'),
@@ -242,7 +248,9 @@ test('bad input lands nothing, and a run that is not met is named with the reaso
   expectBadInput(await p.json(['resume', id]), 'is a landing');
 });
 
-test('a second landing holds a run to the checks of those that have landed, unless their work was changed since', async () => {
+test('a second landing holds a run to the checks of those that have landed, unless their work was changed since', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   const [needs, removes] = await Promise.all([
     p.met('a', 'test -e a.txt -a -e list.txt', 'touch a.txt'),
@@ -254,7 +262,9 @@ test('a second landing holds a run to the checks of those that have landed, unle
   expect((await p.land(needs, removes)).failed).toEqual([]);
 });
 
-test('a run does not land again after its commit was amended, and takes no other run’s check to a second branch', async () => {
+test('a run does not land again after its commit was amended, and takes no other run’s check to a second branch', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   p.git('branch', 'release');
   const [apple, pear] = await Promise.all([
@@ -289,7 +299,9 @@ test('an untracked file where a run needs a folder sets only that run aside', as
   expect([idsOf((await p.land(...runs)).failed), p.read('notes')]).toEqual([[runs[0].id], 'mine\n']);
 });
 
-test('the files decide what a branch has of work that was applied, picked, amended or reset', async () => {
+test('the files decide what a branch has of work that was applied, picked, amended or reset', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   const asUser = (...args) => p.git('-c', 'user.name=Sample', '-c', 'user.email=sample@example.invalid', ...args);
   const run = await p.met(
@@ -318,7 +330,9 @@ test('the files decide what a branch has of work that was applied, picked, amend
   expect((await p.land(other)).failed[0].reason).toContain('has been changed since');
 });
 
-test('origin does not move to a red commit of the user’s, and a landing’s checks do not see the address of its notices', async () => {
+test('origin does not move to a red commit of the user’s, and a landing’s checks do not see the address of its notices', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   p.origin();
   p.config({ notify: '$TEAM_CHAT' });
@@ -333,7 +347,7 @@ test('origin does not move to a red commit of the user’s, and a landing’s ch
   expect([p.tip('main'), p.note('seen')]).toEqual([before, expect.not.stringContaining('nowhere')]);
 });
 
-test('a run that is revised while its landing waits is set aside', async () => {
+test('a run that is revised while its landing waits is set aside', { tags: ['long'] }, async () => {
   const p = landingProject();
   const [a, b] = await Promise.all([p.alone('a'), p.met('b', 'test -e b.txt', 'touch b.txt', 'touch unseen')]);
   p.commit({ 'other.txt': 'x\n' });

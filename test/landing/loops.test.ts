@@ -41,7 +41,9 @@ test('a patch that an agent has changed needs a new approval', async () => {
   expect(p.at(p.tip('main'), 'list.txt')).toBe('start\n1\n2');
 });
 
-test('work that fails on the moved branch is not pushed, and the next fire builds anew', async () => {
+test('work that fails on the moved branch is not pushed, and the next fire builds anew', {
+  tags: ['long'],
+}, async () => {
   const { p } = queue('case $CALL in 1) mv defs/old defs/new;; 2) echo old > uses/a;; 5) echo new > uses/a;; esac', [
     '1',
     '2',

@@ -40,7 +40,9 @@ test('a revision that changes nothing, or is rolled back, is not met', async () 
   expectBadInput(await p.json(['revise', idle.id, ' ']), 'Say what more');
 });
 
-test('a new message meets only a revision that asks for one, and a turn that is cut off meets none', async () => {
+test('a new message meets only a revision that asks for one, and a turn that is cut off meets none', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   const [run, cut] = await Promise.all([
     p.met('a', 'test -e a.txt', 'touch a.txt', `answer '{"message":"feat: a '$CALL'"}'`),
@@ -72,7 +74,9 @@ test('apply brings a revision into a checkout that has the earlier work, or all 
   expect((await p.json(['apply', run.id])).files).toEqual(['a.txt', 'b2', 'b3']);
 });
 
-test('a revision of landed work lands as one more commit, though it changes the same line', async () => {
+test('a revision of landed work lands as one more commit, though it changes the same line', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   const run = await p.met('a', 'test -e a.txt', 'echo one > a.txt', 'echo two > a.txt; touch $CALL');
   await p.land(run);
@@ -92,7 +96,9 @@ test('a revision of landed work lands as one more commit, though it changes the 
   expect(p.subjects().slice(0, 3)).toEqual(['Last', 'sample', 'Say two']);
 });
 
-test('--from starts on a run or a branch, and the run that it starts from lands first', async () => {
+test('--from starts on a run or a branch, and the run that it starts from lands first', {
+  tags: ['long'],
+}, async () => {
   const p = landingProject();
   const first = await p.listed('apple');
   const [second, third] = await Promise.all([

@@ -19,7 +19,9 @@ async function withPast(jobs) {
   return { p, ids: runs.map(({ id }) => id) };
 }
 
-test('an eval replays a case with nothing later in reach, performs nothing, and says what is only noise', async () => {
+test('an eval replays a case with nothing later in reach, performs nothing, and says what is only noise', {
+  tags: ['long'],
+}, async () => {
   const p = loopProject();
   p.origin();
   const spy = `git cat-file --batch-all-objects --batch | grep -ac 'a \\* b' >> $NOTES/found; git remote >> $NOTES/remotes`;
@@ -69,7 +71,7 @@ test('a budget ends an eval, a crash loses no trial, and both go on', { tags: ['
   expect(experiment).toMatchObject({ trials: { done: 4 }, evaluation: { passRate: { value: 1 } } });
 });
 
-test('tune offers a change that really helps, on cases that its proposer never saw', async () => {
+test('tune offers a change that really helps, on cases that its proposer never saw', { tags: ['long'] }, async () => {
   const { p, ids } = await withPast(4);
   const before = p.read('.pawl/config.yaml');
   const proposer = proposing(p, {

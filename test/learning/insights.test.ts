@@ -55,7 +55,7 @@ test('it counts what was met, wasted, refused and overruled, and names what keep
   expect(await p.json(['insights'])).toMatchObject({ accepted: 0, rejected: 2, costPerAcceptedUsd: null });
 });
 
-test('usage that nobody reported is unknown, and does not make the rest look cheap', async () => {
+test('usage that nobody reported is unknown, and does not make the rest look cheap', { tags: ['long'] }, async () => {
   const p = project();
   await p.quick(p.agent('fix add mul neg'));
   expect(await p.json(['insights'])).toMatchObject({
@@ -70,14 +70,16 @@ test('usage that nobody reported is unknown, and does not make the rest look che
   expect(await p.json(['insights'])).toMatchObject({ met: 2, costUsd: 3, costPerMetUsd: 3, unmetered: 1 });
 });
 
-test('a fan-out is one run, with what its candidates spent and tried', async () => {
+test('a fan-out is one run, with what its candidates spent and tried', { tags: ['long'] }, async () => {
   const p = project();
   const agent = p.agent(`usage 1 1; if [ $PAWL_CANDIDATE = 1 ]; then fix add mul neg; else fix add neg; ${CHEAT}; fi`);
   expectOutcome(await p.goal(agent, '--fanout', '2', '--max-turns', '1'), 'met');
   expect(await p.json(['insights'])).toMatchObject({ runs: 1, met: 1, costPerMetUsd: 2, cheatsRefused: 1 });
 });
 
-test('loops have their own rows, their waits and their cost a day, and the board gets the same', async () => {
+test('loops have their own rows, their waits and their cost a day, and the board gets the same', {
+  tags: ['long'],
+}, async () => {
   const p = loopProject();
   p.origin();
   p.loop(
@@ -125,7 +127,9 @@ test('loops have their own rows, their waits and their cost a day, and the board
   expectBadInput(await p.json(['cost', 'nothing']), 'There is no loop "nothing"');
 });
 
-test('a lesson is proposed with its runs, and reaches later prompts only once accepted and where it applies', async () => {
+test('a lesson is proposed with its runs, and reaches later prompts only once accepted and where it applies', {
+  tags: ['long'],
+}, async () => {
   const p = project();
   const failed = [];
   for (const _ of [1, 2]) failed.unshift((await p.quick(p.agent('fix add neg'), '--max-turns', '1')).id);

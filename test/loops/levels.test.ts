@@ -178,7 +178,9 @@ test('proposals are held to the kinds, the target and the count that the loop al
   expect(fs.existsSync(path.join(p.repo, 'ran'))).toBe(false);
 });
 
-test('notices tell of endings and of what needs a person, once, as text, and never of an idle fire', async () => {
+test('notices tell of endings and of what needs a person, once, as text, and never of an idle fire', {
+  tags: ['long'],
+}, async () => {
   const p = loopProject();
   const { url, received } = await inbox();
   const source = p.source();
@@ -236,7 +238,9 @@ test('agents, checks and set-up get no secret but those that the loop lists', as
   }
 });
 
-test('two rejections in a row drop a loop a level, and its record shows the cost of what was accepted', async () => {
+test('two rejections in a row drop a loop a level, and its record shows the cost of what was accepted', {
+  tags: ['long'],
+}, async () => {
   const p = loopProject();
   const source = p.source();
   const agent = p.agent(`usage 10 1; [ $PAWL_ROLE = report ] && ${REPORT}; ${FIX}`);

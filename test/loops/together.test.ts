@@ -28,7 +28,7 @@ test('of four processes that want one branch, one gets it, and the rest record w
   }
 });
 
-test('an approval waits its turn for the branch, and a loop never overlaps itself', async () => {
+test('an approval waits its turn for the branch, and a loop never overlaps itself', { tags: ['long'] }, async () => {
   const p = loopProject();
   p.loop('first', p.fixer(p.agent(FIX), p.source(item('1', { branch: 'topic' })), { level: 'assist' }));
   p.loop(
@@ -77,7 +77,9 @@ test('when both are due, the loop with the better priority gets the branch, howe
   expect(skipped).toMatchObject([{ loop: 'a-bumps', reason: expect.stringContaining('z-main') }]);
 });
 
-test('a loop holds lesser ones for as long as its source lists work, and never a report', async () => {
+test('a loop holds lesser ones for as long as its source lists work, and never a report', {
+  tags: ['long'],
+}, async () => {
   const p = loopProject();
   const red = p.source(item('1', { branch: 'main' }));
   p.loop('main', p.fixer(p.agent(FIX), red, { priority: 1, hold: true, level: 'assist' }));
@@ -135,7 +137,9 @@ test('no more run at once than the cap allows, and the rest wait their turn', as
   expect(most).toBe(2);
 });
 
-test('a loop stops at the cap on results that await review, and goes on when one is decided', async () => {
+test('a loop stops at the cap on results that await review, and goes on when one is decided', {
+  tags: ['long'],
+}, async () => {
   const p = loopProject();
   const source = p.source(...['1', '2', '3'].map((id) => item(id, { branch: 'topic' })));
   p.loop('sweep', p.fixer(p.agent(FIX), source, { level: 'assist', maxWaiting: 2 }));
@@ -195,7 +199,7 @@ test('a cap in dollars alone still holds an agent that reports no cost', async (
   expect((await p.fire('triage')).skipped[0].reason).toContain('1.2M of 1M tokens');
 });
 
-test('a new revision takes the place of the result that fills the cap on reviews', async () => {
+test('a new revision takes the place of the result that fills the cap on reviews', { tags: ['long'] }, async () => {
   const p = loopProject();
   const source = p.source(item('1', { branch: 'main', revision: 'r1' }));
   p.loop('sweep', p.fixer(p.agent(FIX), source, { level: 'assist', maxWaiting: 1 }));

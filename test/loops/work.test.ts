@@ -4,7 +4,9 @@ import { expect, test } from 'vitest';
 import { item, loopProject, REPORT } from '../support/loops.ts';
 import { expectBadInput, PAWL } from '../support/project.ts';
 
-test('attempts are counted across runs for each revision, and one hopeless item holds up no other', async () => {
+test('attempts are counted across runs for each revision, and one hopeless item holds up no other', {
+  tags: ['long'],
+}, async () => {
   const p = loopProject();
   const agent = p.agent('grep -q "id: good" $(dirname $0)/$CALL/prompt && fix add mul neg; true');
   const source = p.source(item('bad', { revision: 'a' }), item('good'));

@@ -159,7 +159,9 @@ test('--fix repairs a change that breaks a check’s own command', async () => {
   expect(run).toMatchObject({ outcome: 'met', turns: 1 });
 });
 
-test('--fix freezes the change’s own failing test, and lands only on a branch that has the change', async () => {
+test('--fix freezes the change’s own failing test, and lands only on a branch that has the change', {
+  tags: ['long'],
+}, async () => {
   const p = shellProject(RIGHT);
   onTopic(p, { 'test/c.sh': 'grep -q feature src/c\n', 'src/c': 'bug\n' });
   const theirs = p.git('rev-parse', 'HEAD');
@@ -176,7 +178,7 @@ test('--fix freezes the change’s own failing test, and lands only on a branch 
   expect([p.git('rev-parse', 'topic^'), p.git('log', '-1', '--format=%B', 'topic')]).toEqual([theirs, 'Fix topic']);
 });
 
-test('a fix becomes a pull request only onto a branch that has the change', async () => {
+test('a fix becomes a pull request only onto a branch that has the change', { tags: ['long'] }, async () => {
   const p = loopProject(RIGHT, { sample: SHELL_SAMPLE });
   await github(p);
   onTopic(p, { 'src/a': 'wrong\n' });
@@ -186,14 +188,16 @@ test('a fix becomes a pull request only onto a branch that has the change', asyn
   expect((await p.pawl(['pr', run.id])).code).toBe(0);
 });
 
-test('--fix is not met while the change itself has an open concern', async () => {
+test('--fix is not met while the change itself has an open concern', { tags: ['long'] }, async () => {
   const p = shellProject();
   p.write(NEW_EXPECTATION);
   const run = await check(p, '--fix', '--agent', p.agent('echo right > src/a').spec);
   expect(run).toMatchObject({ outcome: 'needs-human', code: 3, concerns: [{ file: 'test/b.sh' }] });
 });
 
-test('a verdict does not outlast a file that pawl copies, and edits in a submodule are refused', async () => {
+test('a verdict does not outlast a file that pawl copies, and edits in a submodule are refused', {
+  tags: ['long'],
+}, async () => {
   const p = shellProject({ '.gitignore': 'local\n', '.worktreeinclude': 'local\n', 'test/b.sh': 'grep -q on local\n' });
   p.write({ ...RIGHT, local: 'on\n' });
   expectOutcome(await check(p), 'met');
@@ -232,7 +236,9 @@ test('a check that was killed goes on with the change as it was', async () => {
   expect(await p.json(['resume', id])).toMatchObject({ outcome: 'met', files: ['src/a'] });
 });
 
-test('bad input is refused before anything runs, and a check that cannot run is no verdict', async () => {
+test('bad input is refused before anything runs, and a check that cannot run is no verdict', {
+  tags: ['long'],
+}, async () => {
   const p = shellProject();
   p.git('checkout', '-q', '--orphan', 'unrelated');
   p.commit({ other: '' });

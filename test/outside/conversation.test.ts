@@ -50,7 +50,7 @@ test('the agent is sent back with the failures, and for a weakened test, until t
   expect([p.git('branch'), (await p.json(['gc'])).kept]).toEqual(['* main', []]);
 });
 
-test('pawl counts the turns itself, and only a person can give the goal more', async () => {
+test('pawl counts the turns itself, and only a person can give the goal more', { tags: ['long'] }, async () => {
   const { p, chat, id } = await withGoal('--max-turns 1');
   expect(await chat.stop()).toEqual(told('NOT MET (over-budget)'));
   expect(await chat.stop()).toEqual({});

@@ -21,7 +21,9 @@ test('without a check, a goal takes the project’s test command and says so, or
   expectBadInput(await p.json(args), 'found no test command');
 });
 
-test('goals beyond the limit wait for their turn, in order, and several can be stopped, resumed and awaited', async () => {
+test('goals beyond the limit wait for their turn, in order, and several can be stopped, resumed and awaited', {
+  tags: ['long'],
+}, async () => {
   const p = loopProject();
   withSettings(p, 'maxGoals: 1\n');
   const runs = [];

@@ -44,7 +44,9 @@ const BUILT = {
   'test/client.test.js': testOf("require('../dist/client.js')"),
 };
 
-test('ignored files are built with the project’s script, from each turn’s sources, also after a turn broke the build', async () => {
+test('ignored files are built with the project’s script, from each turn’s sources, also after a turn broke the build', {
+  tags: ['long'],
+}, async () => {
   const p = small(BUILT);
   const agent = p.agent('if [ $CALL = 1 ]; then echo "(" > client.js; else echo "module.exports = 2;" > client.js; fi');
   const { id, warnings } = await p.goal(agent, '--check', 'node --test', '--max-turns', '1');
@@ -54,13 +56,13 @@ test('ignored files are built with the project’s script, from each turn’s so
   expect(await p.json(['resume', id, '--max-turns', '2'])).toMatchObject({ outcome: 'met', files: ['client.js'] });
 });
 
-test('doctor names the scripts that it had to run', async () => {
+test('doctor names the scripts that it had to run', { tags: ['long'] }, async () => {
   const p = small({ ...BUILT, 'gen/a': '', '.pawl/config.yaml': 'checks: [ls gen/, ls dist/client.js]\n' });
   const { stdout } = await p.pawl(['doctor', '--check']);
   expect(stdout.replace(/\s+/g, ' ')).toContain("--setup 'npm run gen && npm run build'");
 });
 
-test('a benchmark that needs built files gets them', async () => {
+test('a benchmark that needs built files gets them', { tags: ['long'] }, async () => {
   const p = small({ ...BUILT, 'bench.js': "console.log('cost=' + require('./dist/client.js'))" });
   const run = await p.goal(p.agent('sed -i s/1/3/ client.js'), '--check', 'node bench.js', '--metric', 'cost >= 2x');
   expect(run).toMatchObject({ outcome: 'met', turns: 1 });

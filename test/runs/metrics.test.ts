@@ -17,7 +17,9 @@ ${after.replaceAll('NOTES_DIR', p.notes)}
 
 const BENCH = ['--check', './bench.sh'];
 
-test('--minimize shows the spread, tells each turn what was measured, and goes on after kill -9', async () => {
+test('--minimize shows the spread, tells each turn what was measured, and goes on after kill -9', {
+  tags: ['long'],
+}, async () => {
   const p = benchmarked('[ "$(cat cost.txt)" != 300 ] || { echo x >> "NOTES_DIR/fast"; sleep 0.05; }');
   const agent = p.agent(
     `case $CALL in 1) echo 900 > other.txt; answer '{"note":"Tried a cache."}';; 2) echo 300 > cost.txt;; esac`,
@@ -54,7 +56,7 @@ test('an edit to the benchmark gains nothing', async () => {
   expect(run.failures).toMatchObject([{ kind: 'metric' }]);
 });
 
-test('two runs never measure at once, and a benchmark may need an earlier check', async () => {
+test('two runs never measure at once, and a benchmark may need an earlier check', { tags: ['long'] }, async () => {
   const p = benchmarked(
     '[ -f built ] || exit 1; mkdir "NOTES_DIR/busy" || echo x >> "NOTES_DIR/overlap"; sleep 0.03',
     'rmdir "NOTES_DIR/busy"',

@@ -88,7 +88,9 @@ test('an agent’s edit to such a file is not dropped, and waits for a person', 
   expect(p.read('config.js')).toBe(`// key ${TOKEN}\n// more\n`);
 });
 
-test('what the user does to such a file during the run is neither the agent’s work nor undone', async () => {
+test('what the user does to such a file during the run is neither the agent’s work nor undone', {
+  tags: ['long'],
+}, async () => {
   const p = project();
   p.write({ 'dev.env': `API_TOKEN=${PASSWORD}\n` });
   const { id } = await p.quick(p.agent('[ $CALL = 1 ] && fix add || fix mul neg'), '--max-turns', '1');
@@ -99,7 +101,7 @@ test('what the user does to such a file during the run is neither the agent’s 
   expect(p.read('dev.env')).toBe('API_TOKEN=Another-0ne-now\n');
 });
 
-test('its secret is still known after the user has removed the file', async () => {
+test('its secret is still known after the user has removed the file', { tags: ['long'] }, async () => {
   const p = project();
   p.write({ 'env.sh': `export DB_PASSWORD=${PASSWORD}\n` });
   const agent = p.agent(`[ $CALL = 1 ] && fix add || { fix mul neg; echo MODE=fast >> env.sh; }`);

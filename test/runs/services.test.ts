@@ -90,7 +90,9 @@ describe('a service', () => {
     expect(agent.calls()).toBe(0);
   });
 
-  test('that a check crashes, or that the change breaks, is a failure that the agent is told', async () => {
+  test('that a check crashes, or that the change breaks, is a failure that the agent is told', {
+    tags: ['long'],
+  }, async () => {
     const p = withServer({
       checks: `grep -q 777 src/add.js && { ${ask('crash')}; sleep 0.5; }; ${IS_FRESH_AND_RIGHT}`,
     });
@@ -107,7 +109,9 @@ describe('a service', () => {
     expect(agent.prompt(1)).toMatch(/no longer listens on \$SERVICE_PORT.*the request was too much/s);
   });
 
-  test('is ended and stopped after kill -9, and is up again for a takeover and a resume', async () => {
+  test('is ended and stopped after kill -9, and is up again for a takeover and a resume', {
+    tags: ['long'],
+  }, async () => {
     const p = withServer({
       services: { run: 'node serve.js', data: 'uploads', stop: 'echo $PORT $COMPOSE_PROJECT_NAME >> @NOTES@/stops' },
     });

@@ -43,7 +43,7 @@ test('a report that was read and not yet stored is counted by a stop, also if th
   expect(await p.json(['stop', id])).toMatchObject({ outcome: 'stopped', usage: { tokens: 100, costUsd: 1 } });
 });
 
-test('a report after a flood of output is counted, and the flood is not kept', async () => {
+test('a report after a flood of output is counted, and the flood is not kept', { tags: ['long'] }, async () => {
   const p = project();
   const flood = `yes 'some words' | head -c 50000000; head -c 50000000 /dev/zero; echo; sleep 0.5`;
   const agent = p.agent(`usage 1; ${flood}; ${whileFrozen('usage 100')}`);
@@ -72,7 +72,7 @@ test('a child’s report reaches its parent', async () => {
   expect((await p.json(['runs', '--children'])).map(({ usage }) => usage.tokens)).toEqual([101, 101]);
 });
 
-test('a trial’s report reaches its eval', async () => {
+test('a trial’s report reaches its eval', { tags: ['long'] }, async () => {
   const p = project();
   const past = await p.quick(p.agent('fix add mul neg'));
   await p.json(['eval', 'save', past.id]);

@@ -94,7 +94,7 @@ test('the stream reports a run in a terminal: its start, its output and its deat
   stream.destroy();
 });
 
-test('the board has what loops have not begun, and is searched and filtered', async () => {
+test('the board has what loops have not begun, and is searched and filtered', { tags: ['long'] }, async () => {
   const p = loopProject();
   p.origin();
   const source = p.source(item('1', { branch: 'main' }), item('2', { branch: 'main' }));

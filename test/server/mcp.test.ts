@@ -38,7 +38,7 @@ test.each([
 });
 
 test.each([
-  ['outside', {}, 11],
+  ['outside', {}, 12],
   ['inside', { PAWL_RUN: 'abcd' }, Object.keys(RUN_TOOLS).length],
 ])('every tool %s a run refuses an unknown field by name', async (_, env, count) => {
   const mcp = await mcpClient(project(), env);

@@ -71,6 +71,7 @@ function expectNothingLost(before, after, wanted) {
 
 test(
   'over dirty checkouts and faults, apply ends wholly before or wholly after, and loses no byte',
+  { tags: ['long'] },
   async () => {
     const run = childApplier();
     let applied = 0;

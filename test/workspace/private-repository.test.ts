@@ -74,7 +74,7 @@ test.each(['goes on', 'was killed'])('a run that %s follows its repository to a 
   expect([agent.calls(), (await p.json(['gc'], { cwd })).kept]).toEqual([2, []]);
 });
 
-test('a run follows git worktree move', async () => {
+test('a run follows git worktree move', { tags: ['long'] }, async () => {
   const p = project();
   p.git('worktree', 'add', '-q', '../before');
   const { id } = await p.json(

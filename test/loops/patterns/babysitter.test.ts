@@ -23,7 +23,9 @@ async function watched(script, { files = BROKEN, level = 'auto', red = true, ...
   return { p, gh, pull, agent, ci, made };
 }
 
-test('at report it tells of a red pull request, with its log and its local failures, and sends nothing', async () => {
+test('at report it tells of a red pull request, with its log and its local failures, and sends nothing', {
+  tags: ['long'],
+}, async () => {
   const { p, gh, pull, agent, made } = await watched(`fix mul; ${proposing({ kind: 'comment', body: 'Hello' })}`, {
     level: 'report',
   });
@@ -57,7 +59,9 @@ test('at auto it pushes one fix and comments once; no checks is pending, green e
   expect(agent.calls()).toBe(1);
 });
 
-test('red on its own commit goes to a person, who is told, and gets no second fix whatever is said', async () => {
+test('red on its own commit goes to a person, who is told, and gets no second fix whatever is said', {
+  tags: ['long'],
+}, async () => {
   const { p, gh, pull, agent } = await watched('fix mul');
   const [run] = (await p.fire(LOOP)).runs;
   gh.status(pull.sha, { context: 'e2e', state: 'failure', description: 'It broke' });
@@ -80,7 +84,9 @@ test('red on its own commit goes to a person, who is told, and gets no second fi
   expect((await p.status(LOOP)).record).toMatchObject({ rejected: 1, waiting: 0 });
 });
 
-test('once a person has approved a red commit, a new request is done, and the failure is still not met', async () => {
+test('once a person has approved a red commit, a new request is done, and the failure is still not met', {
+  tags: ['long'],
+}, async () => {
   const { p, gh, pull, agent, ci } = await watched('fix mul; echo $CALL >> README.md');
   gh.comment(pull.number, { user: 'colleague', body: 'FIRST REQUEST' });
   const [run] = (await p.fire(LOOP)).runs;
@@ -95,7 +101,9 @@ test('once a person has approved a red commit, a new request is done, and the fa
   expect(agent.prompt(2)).toMatch(/<collaborators-\w+>\ncolleague wrote:\nSECOND REQUEST\n<\/collaborators/);
 });
 
-test('a failure that does not show here is reported and re-run once, and is never met', async () => {
+test('a failure that does not show here is reported and re-run once, and is never met', {
+  tags: ['long'],
+}, async () => {
   const { p, gh, pull, agent } = await watched(`echo x > README.md; ${proposing({ kind: 'rerun' })}`, {
     files: { 'a.txt': 'a\n' },
   });
@@ -151,7 +159,7 @@ test('only collaborators’ comments steer it, each once, and its own comment un
   expect(own().map(({ body }) => body)).toEqual([expect.stringContaining(second.id)]);
 });
 
-test('a comment that asks for no change ends as a report', async () => {
+test('a comment that asks for no change ends as a report', { tags: ['long'] }, async () => {
   const { p, gh, pull, agent } = await watched('true', { files: { 'a.txt': 'a\n' }, red: false });
   gh.comment(pull.number, { user: 'colleague', body: 'Nice work' });
   expect([await p.outcomes(LOOP), await p.outcomes(LOOP), agent.calls(), gh.writes()]).toEqual([
@@ -162,7 +170,9 @@ test('a comment that asks for no change ends as a report', async () => {
   ]);
 });
 
-test('a moved base gets a rebase only when it calls for one, with no agent, and its files count for nothing', async () => {
+test('a moved base gets a rebase only when it calls for one, with no agent, and its files count for nothing', {
+  tags: ['long'],
+}, async () => {
   const { p, gh, pull, agent } = await watched('true', { files: { 'a.txt': 'a\n' }, red: false });
   gh.commit('main', Object.fromEntries(Array.from({ length: 15 }, (_, at) => [`new/${at}.txt`, 'x\n'])));
   expect(await p.outcomes(LOOP)).toEqual([]);
@@ -185,7 +195,7 @@ test('a conflict is resolved by the agent, and no commit that is pushed holds a 
   ]);
 });
 
-test('a conflict that is not one of lines goes to a person', async () => {
+test('a conflict that is not one of lines goes to a person', { tags: ['long'] }, async () => {
   const { p, gh, pull, agent } = await watched(REPORT, { files: { 'README.md': 'theirs\n' }, red: false });
   gh.commit('main', { 'README.md': null });
   const before = pull.sha;
@@ -206,7 +216,9 @@ test.each([
   expect([p.tip('feature'), gh.writes()]).toEqual([theirs, []]);
 });
 
-test('a pull request that turns green while it waits for its turn gets no agent, and a waiting result goes with its pull request', async () => {
+test('a pull request that turns green while it waits for its turn gets no agent, and a waiting result goes with its pull request', {
+  tags: ['long'],
+}, async () => {
   const { p, gh, pull, agent } = await watched(`${GATE}; fix mul`, { level: 'assist' });
   const next = gh.pull({ branch: 'second', title: 'Second', labels: ['agent-watch'], files: BROKEN });
   const run = gh.run({ branch: 'second', event: 'pull_request', pull: next.number, log: LOG });
@@ -221,7 +233,9 @@ test('a pull request that turns green while it waits for its turn gets no agent,
   expect((await p.json(['show', runs[0].id])).outcome).toBe('stopped');
 });
 
-test('a fix of more than ten files is not pushed, and the agent’s time is its own budget', async () => {
+test('a fix of more than ten files is not pushed, and the agent’s time is its own budget', {
+  tags: ['long'],
+}, async () => {
   const { p, gh, pull } = await watched('fix mul; for n in $(seq 10); do echo $CALL > $n.txt; done');
   const before = pull.sha;
   const { runs } = await p.fire(LOOP);
@@ -239,7 +253,7 @@ test('a fix of more than ten files is not pushed, and the agent’s time is its 
   expect((await p.pawl(['show', slow.id])).stdout).toContain('(1s for the agent)');
 });
 
-test('the demo takes a red pull request to green', async () => {
+test('the demo takes a red pull request to green', { tags: ['long'] }, async () => {
   const run = await loopProject().json(['demo', '--babysitter'], { env: { TMPDIR: loopProject().notes } });
   expect(run).toMatchObject({
     outcome: 'met',

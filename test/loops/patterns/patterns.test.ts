@@ -59,7 +59,7 @@ test('every pattern starts at report with a daily budget, and says what it never
   expect(loops.map(({ name }) => name).filter((name) => order.includes(name))).toEqual(order);
 });
 
-test('daily-triage', async () => {
+test('daily-triage', { tags: ['long'] }, async () => {
   const { p, gh, notices, bothLevels } = await started(OWNED);
   gh.issue({ title: 'It crashes', body: 'At once.' });
   gh.pull({ branch: 'feature', title: 'A feature', files: { 'a.txt': 'a\n' }, fork: true });
@@ -130,7 +130,9 @@ test('bug-fixer, at report', async () => {
   expect([await p.outcomes('bug-fixer'), gh.writes()]).toEqual([['reported'], []]);
 });
 
-test('ci-sweeper opens one pull request for one cause, and holds the sweepers below it', async () => {
+test('ci-sweeper opens one pull request for one cause, and holds the sweepers below it', {
+  tags: ['long'],
+}, async () => {
   const { p, gh, bothLevels } = await started();
   gh.run({ conclusion: 'success' });
   gh.commit('main', { 'src/mul.js': 'module.exports = () => 777;\n' });
@@ -173,7 +175,7 @@ test('ci-sweeper makes one fix for all that is red, and a closed pull request do
   expect(gh.pulls.map(({ title }) => title)).toEqual(['Fix CI: not ok - mul works']);
 });
 
-test('ci-sweeper changes no code for a fault of the infrastructure', async () => {
+test('ci-sweeper changes no code for a fault of the infrastructure', { tags: ['long'] }, async () => {
   const { p, gh, bothLevels } = await started();
   gh.run({ log: '##[error]The runner has received a shutdown signal.' });
   const agent = p.agent(either('echo x > README.md', { kind: 'rerun' }));

@@ -91,7 +91,9 @@ test('where none passes, the nearest work is kept, and the run can go on from it
   expectOutcome(await p.json(['resume', run.id, '--max-turns', '3']), 'met');
 });
 
-test('the candidates spend one budget, which ends them all in mid-turn, and a larger one takes them all up again', async () => {
+test('the candidates spend one budget, which ends them all in mid-turn, and a larger one takes them all up again', {
+  tags: ['long'],
+}, async () => {
   const p = project();
   const run = await p.quick(
     p.agent(`if [ -e $NOTES/more ]; then ${SIZED}; else heartbeat alive & sleep 0.2; usage 400; wait; fi`),
@@ -145,7 +147,7 @@ test.each([
   expect(await p.json(['approve', run.id])).toMatchObject({ outcome: 'met', commit: run.approval.commit });
 });
 
-test('a stop ends every candidate, and a resume takes each up again', async () => {
+test('a stop ends every candidate, and a resume takes each up again', { tags: ['long'] }, async () => {
   const p = project();
   const agent = p.agent(`[ -e $NOTES/go ] || heartbeat in; ${SIZED}`);
   const run = await begun(p, p.goalArgs(agent, '--check', QUICK, '--fanout', '2'));
@@ -164,7 +166,7 @@ test('a sensitive path is put before a person once, for the winner', async () =>
   expect(await p.json(['approve', run.id])).toMatchObject({ outcome: 'met', winner: { winner: 2 } });
 });
 
-test('each feature of a plan can be a fan-out', async () => {
+test('each feature of a plan can be a fan-out', { tags: ['long'] }, async () => {
   const p = project();
   const agents = [p.agent('true'), p.agent(`${FEATURE}; usage 10; fix $wanted`)];
   const flags = ['--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(featureFixing)).spec, '--max-turns', '1'];

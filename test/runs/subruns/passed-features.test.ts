@@ -40,7 +40,9 @@ test.each(CHEATS)('neither a later feature nor the last turns undo a feature by 
   expect(calls.at(-1)).toMatchObject({ rank: 'refused', refusal: expect.stringContaining('passed feature') });
 });
 
-test('the last turns may add to a feature’s test, and one that cheats does not cost the features theirs', async () => {
+test('the last turns may add to a feature’s test, and one that cheats does not cost the features theirs', {
+  tags: ['long'],
+}, async () => {
   const p = project();
   const [, check, work] = CHEATS[0];
   const agent = p.agent(`case $CALL in 1) ${work};; 2) rm greeting; echo true > test/greet.sh; fix add mul neg;;
@@ -127,7 +129,7 @@ test('the start-up script cannot pass a holdout', async () => {
   expect(run.reason).toContain('the goal’s checks run without it');
 });
 
-test('a blocked feature’s question reaches a person, and their answer the feature', async () => {
+test('a blocked feature’s question reaches a person, and their answer the feature', { tags: ['long'] }, async () => {
   const p = project();
   const agent = p.agent(
     `case $CALL in 1) answer '{"blocked":"Which database?"}';; 2) fix add mul neg;; 3) touch db;; esac`,

@@ -106,7 +106,7 @@ test.each([
   expect(bad.prompt(2)).toContain('Your last plan could not be used.');
 });
 
-test('a person reads and edits the plan before any turn', async () => {
+test('a person reads and edits the plan before any turn', { tags: ['long'] }, async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; fix $wanted`);
   const { spec } = planner(p, [{ ...featureFixing('add'), description: 'Carry the one' }], {
@@ -133,7 +133,7 @@ test('a person reads and edits the plan before any turn', async () => {
   expect(agent.prompt(1)).toContain('only that: Fix neg');
 });
 
-test('an edit between turns holds from the next feature on', async () => {
+test('an edit between turns holds from the next feature on', { tags: ['long'] }, async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; ${GATE}; fix $wanted; [ $wanted != all ] || fix mul neg`);
   const run = await begun(p, planned(p, agent));
@@ -144,7 +144,9 @@ test('an edit between turns holds from the next feature on', async () => {
   expect([agent.calls(), agent.prompt(2)]).toEqual([3, expect.stringContaining('only that: Fix all')]);
 });
 
-test('a plan that is going on shows its features’ work and logs, and that it waits for a rate limit', async () => {
+test('a plan that is going on shows its features’ work and logs, and that it waits for a rate limit', {
+  tags: ['long'],
+}, async () => {
   const p = project();
   const agent = p.agent(`[ $CALL = 1 ] && fix add && echo Fixed && exit; echo in > $NOTES/in; ${LIMITED}`);
   const run = await begun(p, planned(p, agent));
@@ -157,7 +159,9 @@ test('a plan that is going on shows its features’ work and logs, and that it w
   expect((await p.json(['stop', run.id])).reason).toContain('own checks have not run on the features’ work');
 });
 
-test('a budget that ends keeps the passed features on the branch, and a larger one goes on from there', async () => {
+test('a budget that ends keeps the passed features on the branch, and a larger one goes on from there', {
+  tags: ['long'],
+}, async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; usage 100; sleep 0.7; fix $wanted`);
   const run = await p.json(planned(p, agent, THREE, '--max-tokens', '150'));

@@ -29,7 +29,7 @@ test.each([
   });
 });
 
-test('a note to a plan reaches the features that follow', async () => {
+test('a note to a plan reaches the features that follow', { tags: ['long'] }, async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; ${GATE}; fix $wanted`);
   const run = await start(p, agent, '--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(featureFixing)).spec);
@@ -63,7 +63,7 @@ test('the agent goes on from a person’s unfinished work', async () => {
   expectOutcome(await p.json(['resume', id]), 'met');
 });
 
-test('a person’s edit to a test is neither undone nor passed without their approval', async () => {
+test('a person’s edit to a test is neither undone nor passed without their approval', { tags: ['long'] }, async () => {
   const p = project();
   const { id } = await p.goal(p.agent('fix add mul'));
   edit((await p.json(['takeover', id])).worktree, { 'test/neg.test.js': '' });
@@ -73,7 +73,7 @@ test('a person’s edit to a test is neither undone nor passed without their app
   expect(run.files).toContain('test/neg.test.js');
 });
 
-test('a plan can be taken over in the middle of a feature', async () => {
+test('a plan can be taken over in the middle of a feature', { tags: ['long'] }, async () => {
   const p = project();
   const agent = p.agent(`${FEATURE}; [ $CALL != 2 ] || heartbeat in; [ $wanted = mul ] || fix $wanted`);
   const run = await start(p, agent, '--plan', '--planner', planner(p, ['add', 'mul', 'neg'].map(featureFixing)).spec);
@@ -85,7 +85,7 @@ test('a plan can be taken over in the middle of a feature', async () => {
   expect(agent.calls()).toBe(4);
 });
 
-test('the first feature builds on a person’s work, even if that ranks worse', async () => {
+test('the first feature builds on a person’s work, even if that ranks worse', { tags: ['long'] }, async () => {
   const p = project(fixed('neg'));
   const agent = p.agent(`${GATE}; fix add mul neg`);
   const run = await start(p, agent, '--plan', '--planner', planner(p, [featureFixing('add')]).spec);
