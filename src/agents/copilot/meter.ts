@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { AgentEvent } from '../adapter.ts';
 import { LINE_BYTES, parseLine } from '../shared/json-line.ts';
 import { combineTokens, NO_TOKENS, type PriceLookup, spendReporter, type TokenUse } from '../shared/prices.ts';
-import { followLines } from '../shared/tail-file.ts';
+import { followFiles } from '../shared/tail-file.ts';
 import { type SavedLine, savedLine, toTokenUse } from './protocol.ts';
 
 const NO_LIVE_USAGE_WARNING =
@@ -13,7 +13,6 @@ const NO_LIVE_USAGE_WARNING =
 /** Returns a function that gives the spend since its last call. `home` is the call's own. */
 export function copilotMeter(home: string, priceOf: PriceLookup): () => AgentEvent[] {
   const report = spendReporter(priceOf);
-  const tails = new Map<string, () => void>();
   const counted = new Map<string, TokenUse>();
   const events: AgentEvent[] = [];
 
@@ -36,11 +35,9 @@ export function copilotMeter(home: string, priceOf: PriceLookup): () => AgentEve
     if (saved) events.push(...toEvents(saved));
   };
 
+  const readNew = followFiles(() => sessionFiles(home), LINE_BYTES, onLine);
   return (): AgentEvent[] => {
-    for (const file of sessionFiles(home)) {
-      if (!tails.has(file)) tails.set(file, followLines(file, LINE_BYTES, onLine));
-    }
-    for (const readNew of tails.values()) readNew();
+    readNew();
     return events.splice(0);
   };
 }

@@ -2,7 +2,7 @@
 // They are the .jsonl files under HOME/.gemini/tmp/PROJECT/chats.
 import fs from 'node:fs';
 import path from 'node:path';
-import { followLines } from '../shared/tail-file.ts';
+import { followFiles } from '../shared/tail-file.ts';
 import { type SavedReply, savedReply } from './protocol.ts';
 
 /** A reply is first written without its tools' input and output, so a longer line is a repeat. */
@@ -11,7 +11,6 @@ const LINE_BYTES = 1_000_000;
 /** Returns a function that gives the replies written since its last call, each once. `home` is the call's own. */
 export function followSessions(home: string): () => SavedReply[] {
   const folder = path.join(home, '.gemini', 'tmp');
-  const tails = new Map<string, () => void>();
   const seen = new Set<string>();
   const replies: SavedReply[] = [];
   const onLine = (line: Buffer): void => {
@@ -20,11 +19,9 @@ export function followSessions(home: string): () => SavedReply[] {
     seen.add(reply.id);
     replies.push(reply);
   };
+  const readNew = followFiles(() => sessionFiles(folder), LINE_BYTES, onLine);
   return (): SavedReply[] => {
-    for (const file of sessionFiles(folder)) {
-      if (!tails.has(file)) tails.set(file, followLines(file, LINE_BYTES, onLine));
-    }
-    for (const readNew of tails.values()) readNew();
+    readNew();
     return replies.splice(0);
   };
 }

@@ -24,6 +24,17 @@ export function followLines(
   };
 }
 
+/** Like `followLines`, for files that appear as an agent works. `listFiles` is asked at each call. */
+export function followFiles(listFiles: () => string[], maxBytes: number, onLine: (line: Buffer) => void): () => void {
+  const tails = new Map<string, () => void>();
+  return (): void => {
+    for (const file of listFiles()) {
+      if (!tails.has(file)) tails.set(file, followLines(file, maxBytes, onLine));
+    }
+    for (const readNew of tails.values()) readNew();
+  };
+}
+
 /** A file that has been archived or deleted reads as empty. */
 function readAt(file: string, position: number): number {
   let fd: number | undefined;
