@@ -133,6 +133,8 @@ const MIGRATIONS: readonly Migration[] = [
     await addLearning(db);
     await addFleet(db);
   },
+  // Format 4 has the same tables, and new events. An earlier pawl would skip those, and so misread a run.
+  async (): Promise<void> => {},
 ];
 
 const FORMAT = MIGRATIONS.length;

@@ -8,7 +8,7 @@ import { expectOutcome, project, QUICK } from '../support/project.ts';
 const storeOf = (p) => path.join(p.env.PAWL_HOME, 'pawl.db');
 
 /** The formats that have a fixture. A new format needs a fixture too. */
-const FORMATS = [1, 2, 3];
+const FORMATS = [1, 2, 3, 4];
 
 test.skipIf(ON_POSTGRES)('the newest format has a fixture', async () => {
   const p = project();
