@@ -67,6 +67,8 @@ export async function checkStillWanted(context: ActionContext): Promise<ActionRe
   return catchAsEffect('failed', async (): Promise<ActionResult | undefined> => {
     const why = await whyStale(await context.openForge(), subject, pushed?.commit);
     if (!why) return undefined;
+    // The work has been delivered, so only what was to follow it is left out.
+    if (pushed) return { status: 'refused', note: why };
     // An earlier try may have pushed. pawl deletes no branch on origin, so a person must hear of it.
     const branch = context.action.kind === 'open-pr' && ownBranchOf(state);
     const note = `${why} The work is dropped.${branch ? ` Its branch ${branch} may still be on origin.` : ''}`;

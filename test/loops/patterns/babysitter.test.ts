@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { github } from '../../support/github/index.ts';
 import { GATE, loopProject, proposing, REPORT } from '../../support/loops.ts';
@@ -260,4 +261,21 @@ test('the demo takes a red pull request to green', { tags: ['long'] }, async () 
     pullRequest: { ci: 'green' },
     stderr: expect.stringMatching(/is red.*is green/s),
   });
+});
+
+test('a fix that is merged between its push and its comment is met, and accepted', async () => {
+  const { p, gh, pull } = await watched('fix mul');
+  fs.writeFileSync(`${p.bare}/hooks/post-receive`, `#!/bin/bash\nNOTES='${p.notes}'\n${GATE}\n`, { mode: 0o755 });
+  const firing = p.fire(LOOP);
+  await until(() => p.note('in'), 'the push');
+  gh.merge(pull.number);
+  p.go();
+  const [{ id, outcome, actions }] = (await firing).runs;
+  expect([outcome, gh.comments(pull.number)]).toEqual(['met', []]);
+  expect(actions).toMatchObject([
+    { kind: 'push', status: 'done' },
+    { kind: 'comment', status: 'refused', note: `Pull request #${pull.number} has been merged.` },
+  ]);
+  await p.json(['tick']);
+  expect(await p.json(['show', id])).toMatchObject({ opinion: 'accepted', pullRequest: { state: 'merged' } });
 });
