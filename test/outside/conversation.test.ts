@@ -144,3 +144,16 @@ test('through MCP, an agent passes on the person’s answer to a background run'
   expect(await mcp.call('wait_for_runs', { ids: [id] })).toMatchObject([{ outcome: 'met' }]);
   expect(agent.prompt(2)).toContain('Right, please');
 });
+
+test('a goal whose prompt is interrupted during the baseline is stopped, and is not set', async () => {
+  const p = shellProject();
+  putPawlOnPath(p.bin);
+  const chat = conversation(p);
+  const interrupt = new AbortController();
+  const typed = chat.type(`/pawl:goal Fix it --check "echo x > ${p.notes}/in; sleep 60"`, interrupt.signal);
+  await until(() => p.note('in'), 'the baseline');
+  interrupt.abort();
+  await typed;
+  const outcome = await until(async () => (await p.json(['runs']))[0].outcome, 'the end of the run');
+  expect([outcome, await chat.stop()]).toEqual(['stopped', undefined]);
+});

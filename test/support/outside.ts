@@ -27,14 +27,19 @@ export function putPawlOnPath(bin) {
 
 /** Calls the plugin's hook script as a host does. Each call gives its reply, or undefined if it printed nothing. */
 export function conversation(p, id = 'f3b0c442-98fc') {
-  const call = async (argument, input) => {
-    const child = spawn('sh', [path.join(ROOT, 'plugin/hooks/hook.sh'), argument], { cwd: p.repo, env: p.env });
+  const call = async (argument, input, signal = undefined) => {
+    const child = spawn('sh', [path.join(ROOT, 'plugin/hooks/hook.sh'), argument], {
+      cwd: p.repo,
+      env: p.env,
+      detached: true,
+    });
+    signal?.addEventListener('abort', () => process.kill(-child.pid));
     child.stdin.end(JSON.stringify({ session_id: id, cwd: p.repo, ...input }));
     const printed = await text(child.stdout);
     return printed ? JSON.parse(printed) : undefined;
   };
   return {
-    type: (prompt) => call('prompt', { hook_event_name: 'UserPromptSubmit', prompt }),
+    type: (prompt, signal = undefined) => call('prompt', { hook_event_name: 'UserPromptSubmit', prompt }, signal),
     stop: (more = {}) => call('stop', { hook_event_name: 'Stop', last_assistant_message: 'Done.', ...more }),
   };
 }

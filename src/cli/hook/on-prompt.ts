@@ -16,6 +16,7 @@ import {
 import { contractPrompt } from '../../runs/prompts/conversation.ts';
 import { findRun, readRun } from '../../runs/queries/runs.ts';
 import { waitForRuns } from '../../runs/queries/wait.ts';
+import { listenForStop } from '../signals.ts';
 import type { GoalPrompt } from './goal-prompt.ts';
 import type { HookCall, HookReply } from './host-protocol.ts';
 import { agentOf, forPerson } from './host-protocol.ts';
@@ -53,6 +54,7 @@ async function setGoal(
 ): Promise<HookReply> {
   const { home } = host.store;
   const earlier = readConversationFile(home, input.session_id);
+  const interrupted = listenForStop().signal;
   const id = await startDetached(host.env, {
     kind: 'conversation',
     cwd: input.cwd,
@@ -60,7 +62,8 @@ async function setGoal(
     file,
     given,
   });
-  await waitForRuns(host, [id], AbortSignal.any([deadline, AbortSignal.timeout(BASELINE_WAIT_MS)]));
+  await waitForRuns(host, [id], AbortSignal.any([deadline, interrupted, AbortSignal.timeout(BASELINE_WAIT_MS)]));
+  if (interrupted.aborted) await stopRun(asPerson(host), id, 'Its prompt was interrupted.');
 
   const { state, result } = await readRun(host, id);
   if (result.outcome !== null || result.state === 'interrupted') {
