@@ -40,7 +40,7 @@ function command(host: Host, task: Exclude<DetachedTask, { kind: 'goal' }>, watc
     case 'revise':
       return reviseRun(host, task.id, task.text, task, watcher);
     case 'open-pr':
-      return openPullRequest(host, task.id, { onto: task.onto }, watcher);
+      return openPullRequest(host, task.id, task, watcher);
     case 'conversation':
       return startConversationGoal(host, task, watcher);
     case 'submit':

@@ -1,7 +1,8 @@
 // One goal in a checkout whose origin is a fork.
 import { expect, test } from 'vitest';
+import { served } from '../support/api.ts';
 import { openGitHub } from '../support/github/open.ts';
-import { expectBadInput, QUICK } from '../support/project.ts';
+import { expectBadInput, QUICK, until } from '../support/project.ts';
 
 async function started() {
   const { p, gh } = await openGitHub();
@@ -51,4 +52,25 @@ test('without --upstream, pawl stays in the fork and says so', { tags: ['long'] 
   const { actions } = await p.json(['pr', id]);
   expect(actions).toMatchObject([{ status: 'done', note: expect.stringContaining('pawl uses acme/widgets itself') }]);
   expect(gh.pulls).toMatchObject([{ fork: false }]);
+});
+
+test('the API opens a pull request in the upstream', async () => {
+  const { p, gh, goal } = await started();
+  gh.workInFork();
+  const { id } = await goal('Fix it');
+  const server = await served(p);
+  expect((await server.post(`runs/${id}/pr`, { upstream: true })).status).toBe(202);
+  await until(() => gh.pulls.length > 0, 'the pull request');
+  expect([gh.pulls[0].fork, (await server.ended(id)).outcome]).toEqual([true, 'met']);
+});
+
+test('pawl pr fetches its branch once', async () => {
+  const { p, gh, goal } = await started();
+  gh.workInFork();
+  p.commit({ 'mine.txt': 'only for my fork\n' });
+  p.git('push', '-q', 'origin', 'main');
+  const { id } = await goal('Fix it');
+  p.git('config', 'remote.origin.uploadpack', `echo x >> '${p.notes}/fetches'; git upload-pack`);
+  expectBadInput(await p.json(['pr', id, '--upstream']), 'other commits of your fork');
+  expect(p.note('fetches')).toBe('x\n');
 });

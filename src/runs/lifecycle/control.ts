@@ -84,7 +84,7 @@ export async function openPullRequest(
   const { state } = await Journal.open(host.store, id);
   if (findFollowedPull(state)) return state;
   requireDeliverable(state);
-  const { choosePullDestination } = await import('./from-issue.ts');
+  const { choosePullDestination } = await import('./pull-destination.ts');
   return continueRun(host, id, { kind: 'open-pr', ...(await choosePullDestination(host, state, wish)) }, watcher);
 }
 

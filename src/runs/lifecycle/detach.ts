@@ -9,13 +9,16 @@ import type { LandRequest } from './land.ts';
 import type { GoalRequest } from './start.ts';
 
 export type DetachedTask =
-  | ({ kind: 'goal' } & Pick<GoalRequest, 'cwd' | 'file' | 'given' | 'from' | 'issue' | 'openPr' | 'queue' | 'fleet'>)
+  | ({ kind: 'goal' } & Pick<
+      GoalRequest,
+      'cwd' | 'file' | 'given' | 'from' | 'issue' | 'openPr' | 'upstream' | 'queue' | 'fleet'
+    >)
   | ({ kind: 'resume'; id: string } & Omit<ResumeOptions, 'locate' | 'claimLease'>)
   | ({ kind: 'revise'; id: string; text: string } & Omit<ReviseOptions, 'locate'>)
   | ({ kind: 'land' } & LandRequest)
   | ({ kind: 'conversation' } & ConversationRequest)
   | { kind: 'submit'; id: string; said: string }
-  | { kind: 'open-pr'; id: string; onto?: string }
+  | { kind: 'open-pr'; id: string; onto?: string; upstream?: boolean }
   | { kind: 'approve'; id: string; seen?: string };
 
 export type DetachedReply = { id: string } | { error: string; input: boolean };

@@ -3,11 +3,9 @@
 import type { MergedLayers } from '../../config/goal/layers.ts';
 import type { Assignment } from '../../core/journal/assignment.ts';
 import type { Snapshot } from '../../core/journal/checkpoint.ts';
-import type { RunState } from '../../core/journal/state.ts';
-import { type Item, isBranchName, toItemRef } from '../../core/loops/item.ts';
+import { type Item, toItemRef } from '../../core/loops/item.ts';
 import { type Rendered, render } from '../../core/loops/template.ts';
 import { InputError } from '../../core/shared/errors.ts';
-import { oneLine } from '../../core/shared/text.ts';
 import { fallbackOn } from '../../forge/errors.ts';
 import type { Forge } from '../../forge/forge.ts';
 import { readIssueItem } from '../../forge/items/issues.ts';
@@ -15,12 +13,10 @@ import { describeFork, requireStartInUpstream, requireUpstream } from '../../for
 import { type CheckoutLocation, hasUncommittedWork } from '../../workspace/git/checkout.ts';
 import { gitIn } from '../../workspace/git/git.ts';
 import { currentBranch } from '../../workspace/git/local-branch.ts';
-import { fetchRef, isAncestor, listRemotes, readDefaultBranch, resolveSnapshot } from '../../workspace/git/remote.ts';
-import { hasChange } from '../../workspace/git/replay.ts';
+import { fetchRef, isAncestor, readDefaultBranch, resolveSnapshot } from '../../workspace/git/remote.ts';
 import { openRepository, type Repository } from '../../workspace/git/repository.ts';
 import { openForge } from '../actions/open-forge.ts';
 import type { Host } from '../host.ts';
-import { repositoryOf } from '../repository.ts';
 import { type PreparedRun, type PrepareOptions, prepareRun } from './prepare-run.ts';
 
 export async function prepareForgeRun(
@@ -99,57 +95,4 @@ async function choosePullTarget(repository: Repository): Promise<{ branch: strin
   throw new InputError(
     'Your checkout has commits that origin lacks, and a pull request would publish them. Push them first, or leave out --open-pr.',
   );
-}
-
-/** For `pawl pr`. A bad token is found here, before anything is pushed. */
-export async function choosePullDestination(
-  host: Host,
-  state: RunState,
-  wish: { onto?: string; upstream?: boolean },
-): Promise<{ branch: string; upstream?: string }> {
-  const { assignment } = state.spec;
-  // The numbers that such a run has stored would mean other issues and pull requests in the upstream.
-  if (wish.upstream && !assignment?.upstream && (assignment?.loop || assignment?.items.length))
-    throw new InputError(`Run ${state.id} is for an issue or a loop of origin, so it cannot go with --upstream.`);
-  const repository = await repositoryOf(host, state, []);
-  if (!(await listRemotes(repository)).has('origin'))
-    throw new InputError('A pull request needs the remote "origin", and this repository has none.');
-  const origin = await openForge(repository, host.store, { mayUseReserve: true });
-  await origin.checkAccess();
-  const branch = await choosePullBranch(repository, state, wish.onto);
-  await requireFixedChange(repository, state, branch);
-  if (!wish.upstream && !assignment?.upstream) return { branch };
-  const upstream = await requireUpstream(origin, assignment?.upstream);
-  const { base } = state.spec.origin;
-  const tip = await fetchRef(repository, `refs/heads/${branch}`);
-  // Work that starts from a commit which origin lacks is rebased onto the tip of origin's branch.
-  const start = !tip || (await isAncestor(repository, base, tip.commit)) ? base : tip.commit;
-  await requireStartInUpstream(upstream, branch, start);
-  return { branch, upstream: upstream.repository };
-}
-
-/** A fix means nothing on a branch without the change that it fixes. */
-async function requireFixedChange(repository: Repository, state: RunState, branch: string): Promise<void> {
-  const { base, fixes } = state.spec.origin;
-  const tip = fixes && (await fetchRef(repository, `refs/heads/${branch}`));
-  if (!fixes || !tip) return;
-  if ((await isAncestor(repository, base, tip.commit)) || (await hasChange(repository, tip, fixes.base, base))) return;
-  throw new InputError(
-    `Run ${state.id} fixes ${fixes.name}, and origin’s ${branch} does not have that change. Push the change, and name its branch with --onto.`,
-  );
-}
-
-async function choosePullBranch(repository: Repository, state: RunState, wanted: string | undefined): Promise<string> {
-  const isOnOrigin = async (branch: string | undefined): Promise<boolean> =>
-    branch !== undefined && isBranchName(branch) && (await fetchRef(repository, `refs/heads/${branch}`)) !== undefined;
-  const first = wanted ?? state.spec.assignment?.branch ?? (await currentBranch(repository));
-  if (first && first !== state.spec.branch && (await isOnOrigin(first))) return first;
-  const branch = wanted === undefined ? await readDefaultBranch(repository) : undefined;
-  if (!branch)
-    throw new InputError(
-      wanted === undefined
-        ? 'origin has no default branch. Name one with --onto.'
-        : `origin has no branch "${oneLine(wanted, 100)}".`,
-    );
-  return branch;
 }

@@ -43,7 +43,7 @@ const INPUTS = {
   reject: table({ reason: anyText, seen }),
   resume: table({ note: anyText, force, ...FURTHER_WORK }),
   revise: table({ text: anyText, ...FURTHER_WORK }),
-  pr: table({ onto: text('a branch'), seen }),
+  pr: table({ onto: text('a branch'), upstream: yesOrNo(), seen }),
   stop: table({ force }),
   note: table({ text: anyText, comments }),
   takeover: table({ shell: yesOrNo() }),
@@ -102,7 +102,7 @@ export function decisionRoutes(services: Services): Hono<Api> {
     .post('/:id/pr', async (http) => {
       const given = await parseBody(http, INPUTS.pr);
       requireSeen((await readRun(project, runId(http))).state, given.seen);
-      return start(http, { kind: 'open-pr', id: runId(http), onto: given.onto });
+      return start(http, { kind: 'open-pr', id: runId(http), onto: given.onto, upstream: given.upstream });
     })
     .post('/:id/stop', async (http) => {
       await closeTerminal(runId(http), (await parseBody(http, INPUTS.stop)).force);

@@ -119,7 +119,11 @@ export function userTools(cwd: string, env: Env): McpTool[] {
     tool(
       'open_pull_request',
       'Push a met run’s work to a branch of its own, and open a pull request. Use it only if the user asked for that.',
-      { id, onto: z.optional(text('The pull request’s base')) },
+      {
+        id,
+        onto: z.optional(text('The pull request’s base')),
+        upstream: z.optional(z.boolean().check(z.describe('Open it in the repository that origin is a fork of'))),
+      },
       async (host, given) =>
         (await waitAtMost(host, [await startDetached(env, { kind: 'open-pr', ...given })])).map(summarize)[0],
     ),
