@@ -22,6 +22,8 @@ export interface ForgeProvider {
   /** The git ref under which `origin` has a pull request's commit, even if the pull request comes from a fork. */
   pullRef(number: number): string;
   webhooks: WebhookFormat;
+  /** Whether it runs the workflow that `pawl init --service actions` writes. */
+  runsGitHubWorkflow: boolean;
   /** What a loop file may name, and this forge does not have. */
   lacks?: ForgeLacks;
 }

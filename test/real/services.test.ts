@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { simulateActions } from '../support/actions-simulation.ts';
 import { item, loopProject } from '../support/loops.ts';
-import { ROOT } from '../support/project.ts';
+import { expectBadInput, ROOT } from '../support/project.ts';
 
 const AWKWARD = { folder: 'my 100% <repo> & "co"' };
 
@@ -28,6 +28,13 @@ test('the launchd agent is a property list whose command starts pawl serve', asy
   const [program, ...args] = agent.ProgramArguments;
   const options = { cwd: agent.WorkingDirectory, env: agent.EnvironmentVariables, encoding: 'utf8' } as const;
   expect(execFileSync(program, [...args, '--help'], options)).toContain('Usage: pawl serve');
+});
+
+test('GitHub’s workflow is refused for a repository on Gitea', async () => {
+  const p = loopProject();
+  p.git('remote', 'add', 'origin', 'https://gitea.invalid/acme/widgets.git');
+  const env = { GITEA_URL: 'https://gitea.invalid' };
+  expectBadInput(await p.pawl(['init', '--service', 'actions'], { env }), 'origin is on Gitea');
 });
 
 /** actionlint 1.7.12 is older than GitHub's `queue` key. */

@@ -7,6 +7,7 @@ import { webhooks } from './webhooks.ts';
 export const gitea: ForgeProvider = {
   name: 'Gitea',
   webhooks,
+  runsGitHubWorkflow: false,
   lacks: {
     actions: ['rerun'],
     events: ['pull_request_review_comment', 'check_suite', 'check_run', 'deployment', 'deployment_status'],

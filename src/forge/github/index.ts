@@ -6,6 +6,7 @@ import { webhooks } from './webhooks.ts';
 export const github: ForgeProvider = {
   name: 'GitHub',
   webhooks,
+  runsGitHubWorkflow: true,
   // GitHub is the default. For a repository that is elsewhere, `signIn` says what to set.
   serves: async (): Promise<boolean> => true,
   pullRef: (number: number): string => `refs/pull/${number}/head`,

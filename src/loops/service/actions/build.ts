@@ -6,6 +6,7 @@ import { listAgentSpecs, resolveRoles } from '../../../config/goal/roles.ts';
 import type { Loop } from '../../../core/loops/loop.ts';
 import { isServedByEvents, workflowEvents } from '../../../core/loops/workflow/events.ts';
 import { HOUR_MS, jobsPerMonth, workflowSchedule } from '../../../core/loops/workflow/schedule.ts';
+import { InputError } from '../../../core/shared/errors.ts';
 import { formatList } from '../../../core/shared/text.ts';
 import { gitIn } from '../../../workspace/git/git.ts';
 import type { Project } from '../../project.ts';
@@ -15,7 +16,14 @@ import { packageManagerCommands } from './package-managers.ts';
 import { MAKE_KEY } from './state.ts';
 import { actionsWorkflow, WORKFLOW_FILE, type WorkflowOptions } from './workflow.ts';
 
-export async function buildWorkflow({ env, place, catalog }: Project, secrets: string[]): Promise<ServiceFile> {
+export async function buildWorkflow(
+  { env, place, catalog, forgeProvider }: Project,
+  secrets: string[],
+): Promise<ServiceFile> {
+  if (!forgeProvider.runsGitHubWorkflow)
+    throw new InputError(
+      `The workflow runs only on GitHub, and origin is on ${forgeProvider.name}. Use --service systemd or launchd.`,
+    );
   const { definitions } = catalog;
   const loops = definitions.map(({ loop }) => loop);
   // The job's machine has no agent yet, so a loop that names none gets the first CLI.
