@@ -11,6 +11,9 @@ const LAYERS = [
   ['cli'],
 ];
 
+/** Every folder of `forge/` is one forge's or one tracker's, except for these shared ones. */
+const FORGE_FOLDER = '^src/forge/(?!items/|proxy/)([^/]+)/';
+
 function importsOnlyDownward(root, layers) {
   return layers.flatMap((folders, level) =>
     folders.map((folder) => ({
@@ -36,8 +39,14 @@ module.exports = {
       // A forge's folder is reached only through the `Forge` interface.
       name: 'only-the-registry-imports-a-forge',
       severity: 'error',
-      from: { path: '^src/', pathNot: '^src/forge/(github/|gitea/|registry\\.ts$)' },
-      to: { path: '^src/forge/(github|gitea)/' },
+      from: { path: '^src/', pathNot: [FORGE_FOLDER, '^src/forge/registry\\.ts$'] },
+      to: { path: FORGE_FOLDER },
+    },
+    {
+      name: 'no-forge-imports-another',
+      severity: 'error',
+      from: { path: FORGE_FOLDER },
+      to: { path: FORGE_FOLDER, pathNot: '^src/forge/$1/' },
     },
     {
       name: 'core-does-no-io',

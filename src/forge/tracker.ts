@@ -1,6 +1,6 @@
 // The half of a forge that an issue tracker also has. To put a tracker such as Linear or Jira beside a forge, implement
 // this in a folder, with a `ForgeProvider` that passes the other operations, and each target that is a pull request, on to
-// the forge.
+// the forge. `registry.ts` gives it that forge's provider. Ids are numbers, so a tracker with keys such as ENG-123 maps them.
 
 import type { Target } from '../core/forge/subject.ts';
 import type { Issue, IssueComment, RecentComment } from '../core/forge/types.ts';

@@ -45,7 +45,7 @@ const TEMPLATES: Partial<Record<RecurringFailure['kind'], LessonTemplate>> = {
   }),
   broke: ({ subject, detail }) => ({ text: `"${subject}" breaks easily, as ${detail}. Run it before you finish.` }),
   cheat: ({ subject }) => ({
-    text: `Do not ${subject ? `edit ${subject}` : 'keep tests from running'} to make the checks pass. pawl refuses that, so mend the code.`,
+    text: `Do not ${subject ? `edit ${subject}` : 'keep tests from running'} to make the checks pass. pawl refuses that, so fix the code.`,
   }),
   size: () => ({ text: 'Earlier changes were refused as too large. Change only what the goal needs.' }),
   scope: ({ subject }) => ({
