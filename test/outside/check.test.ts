@@ -258,3 +258,33 @@ test('bad input is refused before anything runs, and a check that cannot run is 
   expect(broken).toMatchObject({ outcome: 'check-broken', code: 1 });
   expect((await check(p, '--check', 'no-such-program')).id).not.toBe(broken.id);
 });
+
+test('a fix that undoes a file of the change waits for a person', async () => {
+  const p = shellProject(RIGHT);
+  p.write({ 'src/a': 'broken\n', 'src/b': 'old, and mine\n', 'src/feature': 'mine\n', 'src/kept': 'mine\n' });
+  const agent = p.agent('echo right > src/a; echo old, and ours > src/b; rm src/feature');
+  const run = await check(p, '--fix', '--agent', agent.spec);
+  expectOutcome(run, 'needs-human');
+  expect(run.concerns.map(({ kind, file }) => `${kind} ${file}`)).toEqual([
+    'undone-change src/a',
+    'undone-change src/feature',
+  ]);
+  expect([(await p.json(['land', run.id])).code, p.read('src/feature')]).toEqual([1, 'mine\n']);
+});
+
+test('--fix measures a relative target from the change’s own base', async () => {
+  const p = shellProject({ ...RIGHT, 'src/size': '100\n' });
+  p.write({ 'src/size': '150\n' });
+  const flags = ['--check', 'echo size: $(cat src/size)', '--metric', 'size <= 1.1x'];
+  const run = await check(p, '--fix', ...flags, '--agent', p.agent('echo $((CALL == 1 ? 120 : 110)) > src/size').spec);
+  expect(run).toMatchObject({ outcome: 'met', code: 0, turns: 2 });
+});
+
+test('a goal that no verifier reads gets a warning', async () => {
+  const p = shellProject();
+  p.write(RIGHT);
+  expect((await check(p, 'Make it print hello')).warnings).toContainEqual(expect.stringContaining('--verifier'));
+  expect((await check(p, 'Make it print hello', '--verifier', 'none', '--again')).warnings.join()).not.toContain(
+    '--verifier',
+  );
+});

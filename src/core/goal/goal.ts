@@ -179,8 +179,11 @@ export interface Origin {
   localFiles?: LocalFiles;
   /** The run whose work is the base, after `--from`. */
   fromRun?: string;
-  /** After `pawl check --fix`: the change that the run starts from, and the base of that change. */
-  fixes?: { name: string; base: string };
+  /**
+   * After `pawl check --fix`: the change that the run starts from, and the base of that change. `undoing` has the edits
+   * that would take each of its files back to that base.
+   */
+  fixes?: { name: string; base: string; undoing?: { path: string; entry: string }[] };
   /** The tree whose packages the checkout has installed, if that is not `tree`. */
   packagesTree?: string;
   /** For a child: the run that a person started. */
@@ -191,4 +194,10 @@ export interface Origin {
   hidden: string[];
   /** Absolute paths that the holdouts name or are defined in. Only the holdouts can read them. */
   holdoutPaths?: string[];
+}
+
+/** The first paragraph of a goal's text, which names the goal in lists and in its branch. */
+export function goalTitle(text: string): string {
+  const [paragraph = ''] = text.trim().split(/\n\s*\n/);
+  return paragraph.replace(/^#+\s+/, '');
 }

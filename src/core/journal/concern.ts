@@ -7,6 +7,7 @@ export type ConcernKind =
   | 'flaky-test'
   | 'suppression'
   | 'deleted-code'
+  | 'undone-change'
   | 'detects-tests'
   | 'patches-tests'
   | 'early-exit'

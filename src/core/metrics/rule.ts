@@ -63,6 +63,13 @@ export function boundOf({ target, relative }: Metric, start: number | undefined)
   return Number((start * target).toPrecision(12));
 }
 
+/** The same rule with a target that no longer depends on the start. Unchanged if the start's value is not known. */
+export function withFixedTarget(metric: Metric, { start, unit }: { start?: number; unit?: string } = {}): Metric {
+  const target = boundOf(metric, start);
+  if (!metric.relative || target === undefined) return metric;
+  return { name: metric.name, comparison: metric.comparison, target, unit };
+}
+
 /** Whether lower values are better. For `==`, that depends on the side that the start is on. */
 export function wantsLower(metric: Metric, start: number | undefined): boolean {
   if (metric.comparison !== '==') return metric.comparison.startsWith('<');

@@ -42,6 +42,7 @@ export interface Checked {
 }
 
 const NO_GOAL = 'No goal was stated, so nothing calls for a changed expectation or a shortcut.';
+const NO_VERIFIER = 'No agent was found to compare the change with its goal. Name one with --verifier.';
 
 export async function openCheckCase(host: Host, request: CheckRequest): Promise<CheckCase> {
   const { env } = host;
@@ -60,7 +61,9 @@ export async function checkChange(found: CheckCase, watcher: Watcher, again = fa
   const text = layers.keys.text ?? `Check ${name}\n\n${NO_GOAL}`;
   const keys = { ...keysWithoutBuilder(layers.keys, defaultVerifier(layers.keys, host.env)), text };
   const ready = await prepareOnChange(found, keys, base, watcher);
-  const prepared = withGuardedPaths({ ...ready, outside: { kind: 'check', name, work }, workPack: pack });
+  const isTextUnread = layers.keys.text && layers.keys.verifier === undefined && !ready.goal.verifier;
+  const warnings = [...ready.warnings, ...(isTextUnread ? [NO_VERIFIER] : [])];
+  const prepared = withGuardedPaths({ ...ready, warnings, outside: { kind: 'check', name, work }, workPack: pack });
 
   // The same files are one change, under whatever name.
   const key = await verdictKey({ ...prepared, goal: { ...prepared.goal, text: layers.keys.text ?? '' } }, work);

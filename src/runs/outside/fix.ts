@@ -4,8 +4,10 @@
 import { weakensChecks } from '../../core/journal/checkpoint.ts';
 import { bestOf, headOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
+import { withFixedTarget } from '../../core/metrics/rule.ts';
 import { describeSecrets, isHeldBack } from '../../core/proof/held-back.ts';
 import { whyNotProven } from '../../core/run/kinds/outside.ts';
+import { changesBetween } from '../../workspace/git/objects.ts';
 import type { Watcher } from '../host.ts';
 import { launch } from '../lifecycle/start.ts';
 import type { CheckCase, Checked } from './check.ts';
@@ -29,15 +31,19 @@ export function whyNoFix(check: RunState): string | undefined {
 export async function fixChange(found: CheckCase, check: RunState, watcher: Watcher): Promise<RunState> {
   const { host, layers, change } = found;
   const { name } = change;
-  const { commit, tree } = headOf(check);
+  const { commit, tree, judgement } = headOf(check);
+  const { base } = check.spec.origin;
   const paragraphs = [
     layers.keys.text ?? `Fix ${name}`,
     `This is a change that did not pass pawl’s proof. ${whyNotProven(check)} Fix that, and keep what the change is meant to do.`,
   ];
   const keys = { ...keysForOneChange(layers.keys), text: paragraphs.join('\n\n') };
   const ready = await prepareOnChange(found, keys, { commit, tree }, watcher);
-  const origin = { ...ready.origin, fixes: { name, base: check.spec.origin.base } };
-  return launch(host, { ...ready, origin }, watcher);
+  const undoing = (await changesBetween(ready.repository, tree, base)).map(({ path, entry }) => ({ path, entry }));
+  const origin = { ...ready.origin, fixes: { name, base, undoing } };
+  // A relative target is about the change's base, and this run starts from the change.
+  const metrics = ready.goal.metrics.map((metric, at) => withFixedTarget(metric, judgement?.metrics?.[at]));
+  return launch(host, { ...ready, goal: { ...ready.goal, metrics }, origin }, watcher);
 }
 
 /** The fix was proven against the change. The two together must still pass against the change's own base. */

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { exitCodeOf } from '../../../core/journal/ending.ts';
-import { endingOf } from '../../../core/journal/selectors.ts';
+import { bestOf, endingOf } from '../../../core/journal/selectors.ts';
 import type { RunState } from '../../../core/journal/state.ts';
 import { isFinished } from '../../../core/run/command-conditions.ts';
 import { errorMessage, InputError } from '../../../core/shared/errors.ts';
@@ -76,6 +76,10 @@ async function fix(found: CheckCase, failed: RunState, options: CommandOptions):
   process.stderr.write(`${outcomeLine(buildRunResult(failed), style)}\n\n`);
   const run = await showProgress(options, (watcher) => fixChange(found, failed, watcher));
   if (!isFinished(run)) return printRunResult(options, run);
+  if (bestOf(run).changes.length === 0) {
+    printNote(`Run ${run.id} found nothing to fix.`);
+    return printCheck(options, failed);
+  }
   process.stderr.write('\n');
   const { state } = await showProgress(options, (watcher) => checkFixed(found, run, watcher));
   if (isFinished(state)) return printRunResult(options, run);

@@ -1,4 +1,5 @@
 import { BEFORE_AND_AFTER_GATE } from './before-and-after.ts';
+import { CHANGE_KEPT_GATE } from './change-kept.ts';
 import { CLEAN_CHECKOUT_GATE } from './clean-checkout.ts';
 import { FLAKY_FIXES_GATE } from './flaky-fixes.ts';
 import { HOLDOUTS_GATE } from './holdouts.ts';
@@ -23,6 +24,7 @@ export const GATES = [
   WORK_DONE_GATE,
   HOLDOUTS_GATE,
   SOURCE_SIGNS_GATE,
+  CHANGE_KEPT_GATE,
   WITHOUT_AIDS_GATE,
   BEFORE_AND_AFTER_GATE,
   FLAKY_FIXES_GATE,

@@ -1,0 +1,21 @@
+import type { Concern } from '../../journal/concern.ts';
+import type { GateInput, ProofGate } from './gate.ts';
+
+/** The easiest way to fix a failed change is to undo it, and that would lose its author's work. */
+export const CHANGE_KEPT_GATE: ProofGate = {
+  appliesTo: 'change',
+  next: () => undefined,
+  concerns,
+};
+
+function concerns({ state, head }: GateInput): Concern[] {
+  const { name, undoing = [] } = state.spec.origin.fixes ?? {};
+  const entriesBefore = new Map(undoing.map(({ path, entry }) => [path, entry]));
+  return head.changes
+    .filter(({ path, entry }) => entriesBefore.get(path) === entry)
+    .map(({ path, status }) => ({
+      kind: 'undone-change',
+      file: path,
+      detail: `The fix ${status === 'deleted' ? 'deletes this file, and so ' : ''}undoes all of its part of ${name}.`,
+    }));
+}
