@@ -65,3 +65,17 @@ test('work that is dropped between its push and its pull request names the branc
   expect((await p.json(['approve', id])).reason).toContain(`Its branch ${branch} may still be on origin.`);
   expect(p.git('ls-remote', 'origin', branch)).not.toBe('');
 });
+
+test('a push that git refuses before anything is sent has failed, and is not in doubt', async () => {
+  const p = loopProject();
+  const gh = await github(p);
+  gh.issue({ title: 'Sums are wrong' });
+  const agent = p.agent(`${GATE}; fix add mul neg`);
+  p.loop('fixer', p.fixer(agent, { github: 'issues' }, { actions: ['push'], sandbox: false }));
+  const fired = p.fire('fixer');
+  await until(() => p.note('in'), 'the agent');
+  p.git('config', 'remote.origin.uploadpack', 'echo Permission denied >&2; false');
+  p.go();
+  const [run] = (await fired).runs;
+  expect(run.actions).toMatchObject([{ status: 'failed', note: expect.stringContaining('Permission denied') }]);
+});

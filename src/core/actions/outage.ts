@@ -22,7 +22,8 @@ export function mayBeOutage(state: RunState, key: string, result: ActionResult):
 /** When to try an action again, if it ended with `result` while the forge was down. Undefined if the result stands. */
 export function retryTimeInOutage(state: RunState, key: string, result: ActionResult, now: number): number | undefined {
   if (!mayBeOutage(state, key, result)) return undefined;
-  const { since = now, times = 0 } = state.agents.rateLimit ?? {};
+  const { rateLimit } = state.agents;
+  const { since, times } = rateLimit?.isOutage ? rateLimit : { since: now, times: 0 };
   const retryAt = now + Math.min(FIRST_PAUSE_MS * 2 ** times, LONGEST_PAUSE_MS);
   return retryAt - since <= Math.min(LONGEST_OUTAGE_MS, state.spec.goal.maxWaitMs) ? retryAt : undefined;
 }

@@ -71,8 +71,10 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
     if (await waitIfForgeIsDown(effect)) return;
     // The forge may have come back between the failure and the question.
     if (mayBeOutage(journal.state, key, effect)) {
-      effect = await attempt();
-      if (await waitIfForgeIsDown(effect)) return;
+      const second = await attempt();
+      if (await waitIfForgeIsDown(second)) return;
+      // The error that failed the first try may also keep the second from finding out what has happened.
+      if (second.status !== 'unknown') effect = second;
     }
     if (effect.status === 'done' && effect.commit && action.kind === 'push' && !action.newBranch)
       journal.emit({

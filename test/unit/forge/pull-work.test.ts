@@ -1,5 +1,6 @@
 // A run on a pull request, from the failure in CI to what becomes of its commit.
 import { expect, test } from 'vitest';
+import { retryTimeInOutage } from '../../../src/core/actions/outage.ts';
 import { summarizeJobLog } from '../../../src/core/forge/ci/job-log.ts';
 import { redStreakRevision } from '../../../src/core/forge/ci/red-streak.ts';
 import { compareWithLocal } from '../../../src/core/forge/ci/reproduction.ts';
@@ -8,6 +9,7 @@ import { eventsForPullStatus, findFollowedPull } from '../../../src/core/forge/f
 import { pendingComment } from '../../../src/core/forge/handoff-comment.ts';
 import { describeChangeForReview } from '../../../src/core/forge/pr-body.ts';
 import { decideItemStatus, handledRevisions } from '../../../src/core/loops/history/run-status.ts';
+import { apply } from '../../../src/core/run/fold.ts';
 import { toCiResult } from '../../../src/forge/github/convert.ts';
 import { extractFailedStep } from '../../../src/forge/github/job-log.ts';
 import { turnPrompt } from '../../../src/runs/prompts/turn.ts';
@@ -240,4 +242,19 @@ test.each([
 ])('a failure whose run is %s, when %s', (status, _, revision, expected) => {
   const attempt = { ...PUSH, status, revision: redStreakRevision([CI], false) };
   expect(standing({ revision, subject: { workflows: { branch: 'main' } } }, attempt)).toBe(expected);
+});
+
+test('a wait for a rate limit does not count towards an outage, and neither wait outlasts its action', () => {
+  const hour = 3_600_000;
+  const limited = (state, at, isOutage = undefined) =>
+    apply(state, { type: 'limited', until: at + 1000, message: '', isOutage, at, workedMs: 0 });
+  const { state } = played('add+ mul-', [EDIT], { level: 'assist' });
+  const [{ key }] = state.delivery.actionPlan.actions;
+  const retryAt = (waiting, now) => retryTimeInOutage(waiting, key, { status: 'failed' }, now);
+  const afterLimit = limited(state, 0);
+  expect(retryAt(afterLimit, hour)).toBe(hour + 1000);
+  const inOutage = limited(afterLimit, hour, true);
+  expect([retryAt(inOutage, hour + 1000), retryAt(inOutage, 2 * hour)]).toEqual([hour + 3000, undefined]);
+  const ended = apply(inOutage, { type: 'action-ended', key, effect: { status: 'done' }, at: hour, workedMs: 0 });
+  expect(ended.agents.rateLimit).toBeUndefined();
 });

@@ -11,6 +11,7 @@ type AgentsEvent =
   | 'checkpointed'
   | 'summarized'
   | 'limited'
+  | 'action-ended'
   | 'waited'
   | 'capped'
   | 'climbed'
@@ -48,16 +49,12 @@ export const AGENTS_REDUCER: Reducer<AgentsState, AgentsEvent> = {
   },
   summarized: (_, { text }) => ({ summary: text }),
 
-  limited: ({ rateLimit }, { until, message, isOutage, at }) => ({
-    rateLimit: {
-      until,
-      message,
-      isOutage,
-      seenAt: at,
-      since: rateLimit?.since ?? at,
-      times: (rateLimit?.times ?? 0) + 1,
-    },
-  }),
+  limited: ({ rateLimit }, { until, message, isOutage, at }) => {
+    const earlier = rateLimit?.isOutage === isOutage ? rateLimit : undefined;
+    const times = (earlier?.times ?? 0) + 1;
+    return { rateLimit: { until, message, isOutage, seenAt: at, since: earlier?.since ?? at, times } };
+  },
+  'action-ended': () => ({ rateLimit: undefined }),
   waited: ({ rateLimit }) => ({ rateLimit: rateLimit && { ...rateLimit, until: undefined } }),
   capped: (_, { reason }) => ({ dailyCap: reason }),
   climbed: ({ rungs }, { role, rung }) => ({ rungs: { ...rungs, [role]: rung }, rateLimit: undefined }),
