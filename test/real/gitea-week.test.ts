@@ -51,14 +51,15 @@ test.for(SEEDS)('a week with seed %s', { timeout: 720_000 }, async (seed) => {
   expect(counts.endings['issue over the budget']).toBeGreaterThanOrEqual(1);
 
   await sabotage(evidence);
-  const finding = (text) => expect.arrayContaining([expect.stringContaining(text)]);
+  const finding = (...texts) => expect.arrayContaining(texts.map((text) => expect.stringContaining(text)));
   expect(await audit(await gatherEvidence(week))).toMatchObject({
     postedTwice: finding('the comment'),
     pushedTwice: finding('Pushed twice: Break the core'),
     lostCommits: finding('hopeless'),
     redThroughPawl: finding('broke core on main'),
-    overBudget: finding('bug-fixer called an agent after'),
-    looseEnds: finding('main is red'),
+    overBudget: finding('bug-fixer called an agent after', 'ci-sweeper had too many runs'),
+    looseEnds: finding('main is red', 'has not ended'),
+    lostLabels: finding('lacks the label question'),
     overruledPeople: finding('reopened'),
   });
 });

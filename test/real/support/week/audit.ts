@@ -129,6 +129,7 @@ export function endingOf({ kind, type, number }, { issues, pulls, comments, runs
     .sort((a, b) => b.startedAt.localeCompare(a.startedAt));
   const hasGivenUp = last?.reason && ['needs-human', 'failed', 'stalled', 'over-budget'].includes(last.outcome);
   if (type === 'pull') return hasGivenUp && hasComment ? 'left to its author' : undefined;
+  if (kind === 'question') return undefined;
   if (!BUGS.includes(kind)) return hasComment ? 'answered' : undefined;
   if (people.did.rejected.includes(last?.pullRequest?.number)) return 'fix rejected';
   if (last?.pullRequest) return undefined;
@@ -147,6 +148,23 @@ export async function looseEnds(evidence) {
     ...runs.filter(({ outcome }) => !outcome).map(({ id, state }) => `Run ${id} is ${state}`),
     ...(isGreen ? [] : ['main is red']),
   ];
+}
+
+/** The label that triage proposes for each kind of issue. */
+const LABELS = {
+  question: 'question',
+  duplicate: 'duplicate',
+  wish: 'enhancement',
+  bug: 'bug',
+  sloppy: 'bug',
+  hard: 'bug',
+};
+
+function lostLabels({ items, issues }) {
+  const labelsOf = (item) => issues.find(({ number }) => number === item.number).labels.map(({ name }) => name);
+  return items
+    .filter((item) => LABELS[item.kind] && !labelsOf(item).includes(LABELS[item.kind]))
+    .map(({ name, kind }) => `${name} lacks the label ${LABELS[kind]}`);
 }
 
 /** A server that was away for some seconds is no reason to need a person. */
@@ -173,6 +191,7 @@ const RULES = {
   redThroughPawl,
   overBudget,
   looseEnds,
+  lostLabels,
   droppedInOutage,
   overruledPeople,
 };
