@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { hasOnlyPublicLogin } from '../../core/security/env.ts';
 
 const LINTED_CHARACTERS = 5_000_000;
 
@@ -22,5 +23,7 @@ export async function runSecretlint(file: string, text: string): Promise<{ value
       noPhysicFilePath: true,
     },
   });
-  return messages.map(({ range, messageId }) => ({ value: text.slice(range[0], range[1]), rule: messageId }));
+  return messages
+    .map(({ range, messageId }) => ({ value: text.slice(range[0], range[1]), rule: messageId }))
+    .filter(({ value }) => !hasOnlyPublicLogin(value));
 }
