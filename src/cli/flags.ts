@@ -28,7 +28,7 @@ interface GoalFlag extends KeyFlag {
 const HEADINGS: Record<FlagGroup, string> = {
   proof: 'What proves the goal (… may be repeated):',
   agents: `Agents (${CLI_CHOICES}[:MODEL], acp:COMMAND, cmd:COMMAND; commas make a ladder):`,
-  large: 'Large goals:',
+  large: 'Large and open-ended goals:',
   scope: 'Scope:',
   confinement: 'Confinement (by default your checkout is read-only, and credentials are hidden):',
   budget: 'Budget:',

@@ -1,5 +1,6 @@
 // Observers that show on stderr what loops do.
 
+import { isTellingId } from '../core/loops/item.ts';
 import { oneLine, stripControlCharacters } from '../core/shared/text.ts';
 import { buildRunResult } from '../core/views/result.ts';
 import type { Observer } from '../loops/project.ts';
@@ -48,7 +49,7 @@ export function logObserver(): Observer & { signal: AbortSignal } {
       if (lastNotes.get(topic) === text) return;
       lastNotes.set(topic, text);
       if (kind === 'skipped') {
-        const subject = item === '*' ? '' : ` ${oneLine(item ?? '', 60)}`;
+        const subject = item && isTellingId(item) ? ` ${oneLine(item, 60)}` : '';
         log(loop, style.dim(`skipped${subject}: ${stripControlCharacters(text)}`));
       } else {
         const paint = kind === 'failed' ? style.red : style.yellow;

@@ -39,11 +39,14 @@ export async function checkProjectInWorktree(
 
   fs.mkdirSync(homeOf(env), { recursive: true });
   const home = fs.mkdtempSync(path.join(homeOf(env), 'doctor-'));
-  const seen: { state?: RunState; ending?: Ending } = {};
+  const seen: { state?: RunState; ending?: Ending; cause?: string } = {};
   const watcher: Watcher = {
     signal,
     onStart: (state) => Object.assign(seen, { state }),
-    onEvent: (_, state) => Object.assign(seen, { state }),
+    onEvent(entry, state): void {
+      seen.state = state;
+      if (entry.type === 'diagnosed') seen.cause = entry.blame?.reason;
+    },
     async beforeStep(step): Promise<void> {
       if (step.kind === 'deliver') seen.ending = step.ending;
       if (!['prepare', 'check', 'diagnose'].includes(step.kind)) throw new BaselineTaken();
@@ -58,7 +61,7 @@ export async function checkProjectInWorktree(
     if (seen.state) await dropCommit({ gitDir: place.gitDir, env }, seen.state.id, seen.state.spec.origin.base);
     for (const folder of [...poolRoots(home), home]) await removeTree(folder);
   }
-  const { status, detail } = describeBaseline(seen.state as RunState, seen.ending);
+  const { status, detail } = describeBaseline(seen.state as RunState, seen);
   const setup = seen.state?.spec.goal.setup;
   const found =
     setup && setup !== keys.setup
@@ -67,8 +70,11 @@ export async function checkProjectInWorktree(
   return { subject: 'checks', status, detail: detail + found };
 }
 
-function describeBaseline({ spec, work }: RunState, ending: Ending | undefined): Omit<SetupFinding, 'subject'> {
-  if (ending && ending.outcome !== 'already-met') return { status: 'problem', detail: ending.reason };
+function describeBaseline(
+  { spec, work }: RunState,
+  { ending, cause }: { ending?: Ending; cause?: string },
+): Omit<SetupFinding, 'subject'> {
+  if (ending && ending.outcome !== 'already-met') return { status: 'problem', detail: cause ?? ending.reason };
   const { baseline = [] } = work;
   const red = baseline.find((result) => checkFindings(result).length > 0);
   const passed = countTests(baseline, 'passed');

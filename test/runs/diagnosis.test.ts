@@ -168,7 +168,9 @@ test('doctor runs the check in a worktree, says the same, and leaves nothing beh
     const { code, findings } = await p.json(['doctor', '--check', check]);
     return { code, ...findings.at(-1) };
   };
-  expect(await doctor('cat gen/client')).toMatchObject({ code: 1, detail: expect.stringContaining('"/gen"') });
+  const ignored = await doctor('cat gen/client');
+  expect(ignored).toMatchObject({ code: 1, detail: expect.stringContaining('"/gen"') });
+  expect(ignored.detail).not.toContain('resume');
   expect(await doctor('cat README.md')).toMatchObject({ code: 0, status: 'ok' });
   expect(await doctor('false')).toMatchObject({ code: 0, status: 'note' });
   expect(p.git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');

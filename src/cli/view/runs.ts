@@ -1,6 +1,7 @@
 // Several runs, a line for each.
 
 import { firstLine } from '../../core/git/message.ts';
+import { goalTitle } from '../../core/goal/goal.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { formatDuration } from '../../core/shared/units.ts';
 import type { RunResult } from '../../core/views/result.ts';
@@ -23,7 +24,7 @@ export function runStatus(result: RunResult, style: Style): string {
 
 export function runTitle({ loop, items = [], goal, checked }: RunResult): string {
   if (checked) return firstLine(goal);
-  return loop ? `${loop}: ${itemsText(items)}` : goal;
+  return loop ? `${loop}: ${itemsText(items)}` : goalTitle(goal);
 }
 
 /** The time since `startedAt` in its largest unit only, such as "3h" for 3h20m. */

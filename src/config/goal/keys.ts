@@ -113,12 +113,12 @@ export const GOAL_KEYS = {
   minimize: {
     value: (t) => t.metricName(),
     help: 'a metric to make as low as possible, until patience or the budget ends',
-    flags: [{ usage: '--minimize <name>', group: 'proof' }],
+    flags: [{ usage: '--minimize <name>', group: 'large' }],
   },
   maximize: {
     value: (t) => t.metricName(),
     help: 'a metric to make as high as possible, until patience or the budget ends',
-    flags: [{ usage: '--maximize <name>', group: 'proof' }],
+    flags: [{ usage: '--maximize <name>', group: 'large' }],
   },
   criteria: {
     value: (t) => t.criteria(),

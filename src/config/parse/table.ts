@@ -38,7 +38,9 @@ function guessKey(key: string, known: string[], budgetKeys: string[]): string | 
   if (known.includes('on') && TRIGGER_KEYS.includes(bare)) return `on.${bare}`;
   const candidates = [...known, ...budgetKeys];
   const lowerCased = candidates.map((candidate) => candidate.toLowerCase());
-  const nearest = closest(bare, lowerCased);
+  // Two swapped letters count as two edits, so another key may be just as close.
+  const sorted = (word: string): string => [...word].sort().join('');
+  const nearest = lowerCased.find((each) => sorted(each) === sorted(bare)) ?? closest(bare, lowerCased);
   if (distance(bare, nearest) > Math.max(2, bare.length / 3)) return undefined;
   const meant = candidates[lowerCased.indexOf(nearest)] ?? nearest;
   return known.includes(meant) ? meant : `budget.${meant}`;

@@ -32,7 +32,7 @@ export function readJsonTasks(source: string, shownAs: string): JsonTasks | unde
   if (tasks.length === 0 && (parts.length > 0 || toLines(about).length === 0))
     throw new InputError(`${shownAs} lists no task to do.`);
   const heading = oneLine(wordsAt(about, HEADING_KEYS), 200) || `The tasks in ${shownAs}`;
-  const background = [heading, ...toLines(about, new Set(parts))].join('\n');
+  const background = [heading, '', ...toLines(about, new Set(parts))].join('\n').trimEnd();
   const sections = tasks.map(({ title, claimedDone, description }) =>
     `### ${title}${claimedDone ? ' (marked as done)' : ''}\n\n${description}`.trim(),
   );

@@ -65,12 +65,10 @@ export function combinedGoal(group: readonly RunState[]): Goal {
   const [first] = group as [RunState];
   const { checks, knownRed } = sharedChecks(first, group);
   const goals = group.map(({ spec }) => spec.goal);
+  const ids = group.map(({ id }) => id);
   return {
     ...withoutAgents(first.spec.goal),
-    text: `Check the work of ${formatList(
-      group.map(({ id }) => id),
-      20,
-    )} together`,
+    text: `Check the work of ${formatList(ids, 20)}${ids.length > 1 ? ' together' : ''}`,
     checks,
     knownRed,
     holdouts: uniqueBy(

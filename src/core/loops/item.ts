@@ -151,3 +151,11 @@ export function toBranchName(text: string): string {
     .join('/');
   return isBranchName(name) ? name : 'item';
 }
+
+/** Begins the id of the item that `pawl fire` makes for a loop without a source. */
+export const BY_HAND_PREFIX = 'hand-';
+
+/** Whether the id of a skipped item tells a person anything. `*` is all items. */
+export function isTellingId(id: string): boolean {
+  return id !== '*' && !id.startsWith(BY_HAND_PREFIX);
+}

@@ -1,5 +1,6 @@
 // The notice that the goal key `notify` sends when a run ends.
 
+import { goalTitle } from '../goal/goal.ts';
 import type { Channel } from '../journal/action.ts';
 import { endingOf } from '../journal/selectors.ts';
 import type { RunState } from '../journal/state.ts';
@@ -20,7 +21,7 @@ export function noticeOfEnding(state: RunState): Notice | undefined {
     return isQuiet ? undefined : endingNotice(state);
   }
   const lines = [
-    oneLine(goal.text, 200),
+    oneLine(goalTitle(goal.text), 200),
     landing ? ending.reason : `${ending.outcome}: ${ending.reason}`,
     `pawl show ${id}`,
   ];

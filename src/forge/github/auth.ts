@@ -24,7 +24,7 @@ export async function findLogin(origin: string | undefined, env: Env): Promise<G
   // A token for one GitHub server must not be sent to another.
   if (!env.GITHUB_API_URL && !(await resolvesToGitHubCom(origin ?? '', repository.host, env))) {
     throw new InputError(
-      `origin is not on github.com. For GitHub Enterprise, set GITHUB_API_URL, as to https://${repository.host ?? 'HOST'}/api/v3\nFor Gitea or Forgejo, set GITEA_URL and GITEA_TOKEN.`,
+      `origin is not on github.com. For GitHub Enterprise, set GITHUB_API_URL to https://${repository.host ?? 'HOST'}/api/v3\nFor Gitea or Forgejo, set GITEA_URL and GITEA_TOKEN.`,
     );
   }
   const api = (env.GITHUB_API_URL || 'https://api.github.com').replace(/\/+$/, '');

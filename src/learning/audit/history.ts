@@ -5,6 +5,7 @@ import { resolveRoles } from '../../config/goal/roles.ts';
 import type { Layer } from '../../config/goal/schema.ts';
 import { projectKey, repositoryListName } from '../../core/git/repository-id.ts';
 import type { LoopFacts, LoopHistory, RunHistory } from '../../core/learning/audit/facts.ts';
+import { BY_HAND_PREFIX } from '../../core/loops/item.ts';
 import { type Loop, whyHalted } from '../../core/loops/loop.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import type { RunResult } from '../../core/views/result.ts';
@@ -87,6 +88,8 @@ async function readLoopHistory(
   const items = runs.filter((run) => run.loop === loop.name).flatMap((run) => run.items ?? []);
   // Without a source, the trigger is the item, so its id shows how the loop fired. With a source, look for a next slot
   // or a poll's result, which only `serve` and `tick` store.
-  const triggered = loop.source ? Boolean(state.due ?? state.seen) : items.some(({ id }) => !id.startsWith('hand-'));
+  const triggered = loop.source
+    ? Boolean(state.due ?? state.seen)
+    : items.some(({ id }) => !id.startsWith(BY_HAND_PREFIX));
   return { fired: triggered ? 'by-trigger' : 'somehow', halt };
 }

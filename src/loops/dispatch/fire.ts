@@ -10,6 +10,7 @@ import { dayOf } from '../../core/loops/daily-budget.ts';
 import { channelOf } from '../../core/loops/history/notice.ts';
 import { hadNoEffect, loopRunStatus } from '../../core/loops/history/run-status.ts';
 import type { Item } from '../../core/loops/item.ts';
+import { BY_HAND_PREFIX } from '../../core/loops/item.ts';
 import type { JobPlan, Skip, Trigger } from '../../core/loops/jobs.ts';
 import { backlogOf, levelOf, whyHalted } from '../../core/loops/loop.ts';
 import { errorMessage, InputError } from '../../core/shared/errors.ts';
@@ -122,7 +123,7 @@ async function handleTriggers(claimed: ClaimedFire, fired: FireResult, byHand: b
   if (byHand && (loop.source || !loop.on.handOff))
     triggers.push({
       kind: 'hand',
-      item: { id: `hand-${randomUUID().slice(0, 13)}`, title: 'Fired by hand', revision: '' },
+      item: { id: `${BY_HAND_PREFIX}${randomUUID().slice(0, 13)}`, title: 'Fired by hand', revision: '' },
     });
   fired.complete = triggers.length === 0;
   if (fired.complete) return;

@@ -144,7 +144,7 @@ export function userTools(cwd: string, env: Env): McpTool[] {
     tool('stop_run', 'Stop a run, and keep its work.', { id }, async (host, given) => {
       if ((await findRun(host, given.id)).conversation)
         throw new InputError(`Run ${given.id} is the goal of a conversation, which only the user can drop.`);
-      await stopRun(host, given.id);
+      await stopRun(host, given.id, 'It was stopped through MCP.');
       return summarize(await findRun(host, given.id));
     }),
   ];

@@ -1,6 +1,8 @@
 // A run's refs. Checkpoints are kept under refs/pawl/ID/, which protects them from git's gc.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { goalTitle } from '../../core/goal/goal.ts';
 import { OutsideError } from '../../core/shared/errors.ts';
 import { gitInGitDir, type Repository } from './repository.ts';
 
@@ -45,7 +47,7 @@ export function clearRefLocks({ gitDir }: Repository, run: string): void {
 
 export function branchName(run: string, goalText: string): string {
   const words =
-    goalText
+    goalTitle(goalText)
       .normalize('NFKD')
       .replace(/\p{M}|['’]s?/gu, '')
       .toLowerCase()

@@ -60,6 +60,7 @@ test.each([
   ['---\n```yaml\nchecks: x\n```\n---\nDo', /goal.md:2: this is a Markdown code fence/],
   ['---\nchecks: x\nDo', /never closes/],
   ['Do\n---\nchecks: x\n---\n', /text above the front matter/],
+  ['---\nbudgte: 1\n---\nDo', /Did you mean "budget"/],
   ['---\nskill: review\n---\nDo', /Did you mean "skills"/],
   ['---\nagentTime: 5m\n---\nDo', /Did you mean "budget.agentTime"/],
   [Buffer.concat([Buffer.from('Größe\ncaf'), Buffer.from([0xe9])]), 'goal.md:2: this is not UTF-8.'],

@@ -5,7 +5,10 @@ import { parseKeyedText } from '../../../src/config/goal/goal-file.ts';
 import { readLayers } from '../../../src/config/goal/layers.ts';
 import { goalSchema } from '../../../src/config/goal/schema.ts';
 import { loopSchema } from '../../../src/config/loop/schema.ts';
+import { readJsonTasks } from '../../../src/config/tasks/json.ts';
+import { goalTitle } from '../../../src/core/goal/goal.ts';
 import { readTaskPlan } from '../../../src/core/run/subruns/task-plan.ts';
+import { branchName } from '../../../src/workspace/git/refs.ts';
 import { tempFolder } from '../../support/project.ts';
 
 async function read(file: string, content: unknown, given: object = { plan: true }) {
@@ -225,4 +228,9 @@ test('a loop keeps its description, and `owner` is a misspelling there', () => {
   const keysOf = (line: string) => parseKeyedText(line, 'a.yaml', 'a.yaml', loopSchema).keys;
   expect(keysOf('description: Mine')).toEqual({ description: 'Mine' });
   expect(() => keysOf('owner: true')).toThrow('Did you mean "owners"?');
+});
+
+test('a task list is named by its heading alone', () => {
+  const { text } = readJsonTasks('{"branchName":"x","userStories":[{"title":"Export","passes":false}]}', 'prd.json');
+  expect([goalTitle(text), branchName('k3f9', text)]).toEqual(['The tasks in prd.json', 'pawl/k3f9-tasks-prd-json']);
 });

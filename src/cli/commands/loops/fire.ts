@@ -1,4 +1,5 @@
 import { EXIT_CODES } from '../../../core/journal/ending.ts';
+import { isTellingId } from '../../../core/loops/item.ts';
 import { oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
 import { count } from '../../../core/shared/units.ts';
 import { buildRunResult } from '../../../core/views/result.ts';
@@ -37,7 +38,7 @@ function firedLines({ runs, skipped, handled }: FireResult, style: Style): strin
     return [`Nothing to do: ${why}. No agent was called.`];
   }
   const skips = skipped.slice(0, SKIPS_SHOWN).map(({ item, reason }) => {
-    const prefix = item === '*' ? '' : `${oneLine(item, 60)}: `;
+    const prefix = isTellingId(item) ? `${oneLine(item, 60)}: ` : '';
     return row(style.yellow('skipped'), `${prefix}${stripControlCharacters(reason)}`);
   });
   return [

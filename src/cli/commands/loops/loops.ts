@@ -65,8 +65,10 @@ export async function unpause(name: string | undefined, options: CommandOptions)
       return [
         `The loop goes on at ${status.level}, to which it has dropped. To give it ${status.writtenLevel} back, run this again.`,
       ];
-    if (name !== undefined)
-      return [`The loop ${stripControlCharacters(name)} goes on from the next trigger, unless it has expired.`];
+    if (status)
+      return [
+        `The loop ${stripControlCharacters(status.name)} goes on at ${status.level} from the next trigger, unless it has expired.`,
+      ];
     return [
       'Loops go on from the next trigger, unless they have expired. A loop that was paused by name stays paused.',
     ];

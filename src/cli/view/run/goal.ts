@@ -1,3 +1,4 @@
+import { goalTitle } from '../../../core/goal/goal.ts';
 import type { OutsideWork } from '../../../core/journal/outside-work.ts';
 import { kindOf, onlyJudges } from '../../../core/journal/run-kind.ts';
 import type { RunState } from '../../../core/journal/state.ts';
@@ -19,7 +20,8 @@ export function headerLines(state: RunState, style: Style): string[] {
     const given = plainAll(parts.filter((part): part is string => Boolean(part)));
     return given.length > 0 ? [row(style.dim(label), given.join('\n'))] : [];
   };
-  const title = assignment || outside || state.spec.origin.fixes ? (goal.text.split('\n')[0] ?? '') : goal.text;
+  const title =
+    assignment || outside || state.spec.origin.fixes ? (goal.text.split('\n')[0] ?? '') : goalTitle(goal.text);
   if (state.spec.landing) return [row(style.bold(`pawl ${state.id}`), style.bold(oneLine(title, 200)))];
   const items = (assignment?.items ?? []).slice(0, ITEMS_SHOWN);
   const agentRows = viewOfKind(state).agentRows(state);

@@ -10,7 +10,7 @@ import { oneLine, stripControlCharacters } from '../../../core/shared/text.ts';
 import { count } from '../../../core/shared/units.ts';
 import type { Style } from '../../output.ts';
 import { row, table } from '../layout.ts';
-import { agentName, spendText } from '../phrases.ts';
+import { spendText } from '../phrases.ts';
 
 const FEATURE_LABEL_WIDTH = 7;
 const SUBRUN_LABEL_WIDTH = 13;
@@ -58,7 +58,7 @@ function notPassedText({ kind }: Child, result: ChildResult): string {
 function subrunTitle({ kind, title, agent }: Pick<Child, 'kind' | 'title' | 'agent'>): string {
   if (kind !== 'candidate') return title;
   // The default title, "Candidate N", would only repeat the row's label.
-  return title.startsWith('Candidate ') ? agentName(agent) : `${agentName(agent)}: ${title}`;
+  return title.startsWith('Candidate ') ? oneLine(agent, 60) : `${oneLine(agent, 60)}: ${title}`;
 }
 
 export function subrunAndSteeringLines(entry: JournalEntry, state: RunState, style: Style): string[] {
@@ -89,7 +89,7 @@ export function subrunAndSteeringLines(entry: JournalEntry, state: RunState, sty
     case 'chosen':
       return [row(style.bold('chosen'), stripControlCharacters(describeChoice(state) ?? ''))];
     case 'climbed':
-      return [row(style.yellow('ladder'), `the last agent ${entry.why}, so ${agentName(entry.agent)} takes over`)];
+      return [row(style.yellow('ladder'), `the last agent ${entry.why}, so ${oneLine(entry.agent, 60)} takes over`)];
     case 'noted':
       return [row(style.dim('note'), `"${oneLine(entry.text, 200)}"`)];
     case 'summarized':

@@ -57,7 +57,7 @@ function describeSetup({ secrets }: WorkflowOptions): string[] {
     'In the repository’s settings:',
     '  Set the variable PAWL_PACKAGE to what npm installs pawl from: a .tgz from npm pack, or a git+https URL, which every job must build.',
     `  Make the secret that encrypts pawl’s state: ${MAKE_KEY}`,
-    ...(secrets.length > 0 ? [`  Add the secrets ${formatList(secrets, secrets.length)}.`] : []),
+    ...(secrets.length > 0 ? [`  Add as secrets: ${formatList(secrets, secrets.length)}.`] : []),
     '  Put a token of your own in the secret PAWL_GITHUB_TOKEN. Without it, CI does not start by itself on what pawl pushes,',
     '  and to open pull requests pawl needs Actions > General > "Allow GitHub Actions to create and approve pull requests".',
     'Then commit the workflow, and start it once by hand. To approve or reject a run, start it by hand with the run’s id.',
