@@ -79,3 +79,18 @@ test('a push that git refuses before anything is sent has failed, and is not in 
   const [run] = (await fired).runs;
   expect(run.actions).toMatchObject([{ status: 'failed', note: expect.stringContaining('Permission denied') }]);
 });
+
+test('a command that only the second try runs is in doubt if it gives no answer, and has not failed', async () => {
+  const p = loopProject();
+  const gh = await github(p);
+  gh.issue({ title: 'One' });
+  const agent = p.agent(`${GATE}; ${proposing({ kind: 'command', body: 'Hello' })}`);
+  const actions = [{ command: { run: `echo filed >> ${p.notes}/filed; kill -9 $$` } }];
+  p.loop('triage', { source: { github: 'issues' }, level: 'auto', actions, agent });
+  const fired = p.fire('triage');
+  await until(() => p.note('in'), 'the agent');
+  gh.fail({ path: /issues\/1$/, status: 503, times: 3 });
+  p.go();
+  const [run] = (await fired).runs;
+  expect([run.actions[0].status, p.note('filed').trim()]).toEqual(['unknown', 'filed']);
+});

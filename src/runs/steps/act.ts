@@ -17,6 +17,12 @@ const CLAIM_LOST: ActionResult = {
   note: 'The run’s claim expired and went to another, so nothing more was done.',
 };
 
+interface Attempt {
+  effect: ActionResult;
+  /** False if the attempt ended before the action began. */
+  wasPerformed: boolean;
+}
+
 export async function act({ context }: StepContext, { key, resumed }: Extract<Step, { kind: 'act' }>): Promise<void> {
   const { journal, repository, store, scope, mask } = context;
   const { state } = journal;
@@ -35,7 +41,7 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
     const origin = await openForge(repository, store, { mayUseReserve: true, beforeWrite: fence });
     return assignment.upstream ? requireUpstream(origin, assignment.upstream) : origin;
   };
-  const attempt = (): Promise<ActionResult> =>
+  const attempt = (): Promise<Attempt> =>
     withLog(context, `action-${permission.kind}`, (log, scratch) => {
       const current = journal.state.delivery.actionPlan?.actions.find((each) => each.key === key) ?? action;
       const actionContext: ActionContext = {
@@ -67,14 +73,14 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
     return true;
   };
   try {
-    let effect = await attempt();
+    let { effect } = await attempt();
     if (await waitIfForgeIsDown(effect)) return;
     // The forge may have come back between the failure and the question.
     if (mayBeOutage(journal.state, key, effect)) {
       const second = await attempt();
-      if (await waitIfForgeIsDown(second)) return;
+      if (await waitIfForgeIsDown(second.effect)) return;
       // The error that failed the first try may also keep the second from finding out what has happened.
-      if (second.status !== 'unknown') effect = second;
+      if (second.wasPerformed || second.effect.status !== 'unknown') effect = second.effect;
     }
     if (effect.status === 'done' && effect.commit && action.kind === 'push' && !action.newBranch)
       journal.emit({
@@ -92,11 +98,21 @@ export async function act({ context }: StepContext, { key, resumed }: Extract<St
 }
 
 /** `action-started` is written before the action begins, so that after a crash pawl checks before it repeats the action. */
-async function performOnce(
-  { journal, claimLease, watcher }: RunContext,
+async function performOnce(context: RunContext, actionContext: ActionContext, resumed: boolean): Promise<Attempt> {
+  const settled = await findResultWithoutActing(context, actionContext, resumed);
+  if (settled) return { effect: settled, wasPerformed: false };
+  context.journal.emit({ type: 'action-started', key: actionContext.action.key });
+  await context.journal.flush();
+  await actionContext.fence();
+  return { effect: await performAction(actionContext), wasPerformed: true };
+}
+
+/** Undefined if the action has not happened yet, is still wanted and is allowed. */
+async function findResultWithoutActing(
+  { claimLease, watcher }: RunContext,
   actionContext: ActionContext,
   resumed: boolean,
-): Promise<ActionResult> {
+): Promise<ActionResult | undefined> {
   const found = resumed ? await reconcile(actionContext) : undefined;
   // If a person asked for a retry, they know that pawl cannot tell whether the action happened, so it is performed.
   if (found && (found.status === 'done' || actionContext.action.status === 'started')) return found;
@@ -106,11 +122,7 @@ async function performOnce(
     ? undefined
     : await watcher.whyNotAllowed?.(actionContext.action, actionContext.state);
   if (withdrawn) return { status: 'failed', note: withdrawn };
-  if (claimLease && !(await claimLease.renew())) return CLAIM_LOST;
-  journal.emit({ type: 'action-started', key: actionContext.action.key });
-  await journal.flush();
-  await actionContext.fence();
-  return performAction(actionContext);
+  return claimLease && !(await claimLease.renew()) ? CLAIM_LOST : undefined;
 }
 
 function maskedEffect(effect: ActionResult, mask: Mask): ActionResult {
