@@ -53,12 +53,6 @@ const SECRET_IN_VALUE = /(password|passwd|pwd|secret|token|extraheader)'?=[^\s;&
 /** Passwords that everybody knows: Java's for its trust store, and such as postgres://postgres:postgres@localhost. */
 const PUBLIC_DEFAULT = /Password=changeit\b|:\/\/\w*:[a-z]{1,11}@(localhost|127\.0\.0\.1|\[::1\])(?![\w.-])/g;
 
-/** Whether the only login in an address is one that everybody knows. */
-export function hasOnlyPublicLogin(address: string): boolean {
-  const rest = address.replace(PUBLIC_DEFAULT, '');
-  return rest !== address && !looksSecret('', rest);
-}
-
 /** A proxy's URL is passed on even with a password, because nothing could be reached without the proxy. */
 export function looksSecret(name: string, value = ''): boolean {
   if (/^(\w+_)?(https?|all)_proxy$/i.test(name) || /^GIT_CONFIG_(KEY|VALUE)_/.test(name)) return false;

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { hasOnlyPublicLogin } from '../../core/security/env.ts';
+import { blankPublicLogins } from '../../core/security/public-login.ts';
 
 const LINTED_CHARACTERS = 5_000_000;
 
@@ -14,8 +14,9 @@ export async function runSecretlint(file: string, text: string): Promise<{ value
   // Disable the profiler, which has no setting for that. It keeps every mark, searches them all for each new mark, and
   // throws on some file names.
   secretLintProfiler.mark = (): void => {};
+  const linted = blankPublicLogins(text.slice(0, LINTED_CHARACTERS));
   // A change must not be able to switch the scan off with a comment.
-  const content = text.slice(0, LINTED_CHARACTERS).replaceAll('secretlint-disable', 'secretlint_disable');
+  const content = linted.replaceAll('secretlint-disable', 'secretlint_disable');
   const { messages } = await lintSource({
     source: { content, filePath: file, ext: path.extname(file), contentType: 'text' },
     options: {
@@ -23,7 +24,5 @@ export async function runSecretlint(file: string, text: string): Promise<{ value
       noPhysicFilePath: true,
     },
   });
-  return messages
-    .map(({ range, messageId }) => ({ value: text.slice(range[0], range[1]), rule: messageId }))
-    .filter(({ value }) => !hasOnlyPublicLogin(value));
+  return messages.map(({ range, messageId }) => ({ value: text.slice(range[0], range[1]), rule: messageId }));
 }
