@@ -262,9 +262,11 @@ test('bad input is refused before anything runs, and a check that cannot run is 
 test('a fix that undoes a file of the change waits for a person', async () => {
   const p = shellProject(RIGHT);
   p.write({ 'src/a': 'broken\n', 'src/b': 'old, and mine\n', 'src/feature': 'mine\n', 'src/kept': 'mine\n' });
-  const agent = p.agent('echo right > src/a; echo old, and ours > src/b; rm src/feature');
+  p.write({ 'src/misnamed': 'only moved\n' });
+  const agent = p.agent('echo right > src/a; echo old, and ours > src/b; rm src/feature; mv src/misnamed src/named');
   const run = await check(p, '--fix', '--agent', agent.spec);
   expectOutcome(run, 'needs-human');
+  expect(run.stderr).toContain('check the change again');
   expect(run.concerns.map(({ kind, file }) => `${kind} ${file}`)).toEqual([
     'undone-change src/a',
     'undone-change src/feature',
@@ -278,6 +280,15 @@ test('--fix measures a relative target from the change’s own base', async () =
   const flags = ['--check', 'echo size: $(cat src/size)', '--metric', 'size <= 1.1x'];
   const run = await check(p, '--fix', ...flags, '--agent', p.agent('echo $((CALL == 1 ? 120 : 110)) > src/size').spec);
   expect(run).toMatchObject({ outcome: 'met', code: 0, turns: 2 });
+});
+
+test('a fix lands on a branch that has moved past the bound of its relative target', { tags: ['long'] }, async () => {
+  const p = shellProject({ ...RIGHT, 'src/size': '100\n', 'src/more': '0\n' });
+  onTopic(p, { 'src/size': '150\n' });
+  const flags = ['--check', 'echo size: $(($(cat src/size) + $(cat src/more)))', '--metric', 'size <= 1.1x'];
+  const run = await check(p, '--base', 'main', '--fix', ...flags, '--agent', p.agent('echo 105 > src/size').spec);
+  p.commit({ 'src/more': '20\n' });
+  expect([(await p.json(['land', run.id, '--onto', 'topic'])).code, p.read('src/size')]).toEqual([0, '105\n']);
 });
 
 test('a goal that no verifier reads gets a warning', async () => {

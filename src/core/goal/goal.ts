@@ -51,6 +51,8 @@ export interface Metric {
   unit?: string;
   /** The target is a multiple of the value at the start. */
   relative?: true;
+  /** The target was worked out from a relative one, for a start that is not this run's. */
+  wasRelative?: true;
   /** The run goes on after the target is met, for as long as it finds gains. */
   openEnded?: true;
 }
@@ -183,7 +185,7 @@ export interface Origin {
    * After `pawl check --fix`: the change that the run starts from, and the base of that change. `undoing` has the edits
    * that would take each of its files back to that base.
    */
-  fixes?: { name: string; base: string; undoing?: { path: string; entry: string }[] };
+  fixes?: { name: string; base: string; undoing?: { path: string; entry: string; entryBefore: string }[] };
   /** The tree whose packages the checkout has installed, if that is not `tree`. */
   packagesTree?: string;
   /** For a child: the run that a person started. */
@@ -196,8 +198,14 @@ export interface Origin {
   holdoutPaths?: string[];
 }
 
+/** Such as `# Goal` or `## Summary`, which say nothing of the goal. */
+const ONE_WORD_HEADINGS = /^(#+[ \t]+\S+[ \t]*\n\s*)+/;
+
 /** The first paragraph of a goal's text, which names the goal in lists and in its branch. */
 export function goalTitle(text: string): string {
-  const [paragraph = ''] = text.trim().split(/\n\s*\n/);
+  const [paragraph = ''] = text
+    .trim()
+    .replace(ONE_WORD_HEADINGS, '')
+    .split(/\n\s*\n/);
   return paragraph.replace(/^#+\s+/, '');
 }

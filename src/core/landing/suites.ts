@@ -57,7 +57,7 @@ export function sharedChecks(run: RunState, others: readonly RunState[]): Shared
 
 /** A target that is relative to a run's start says nothing about another commit. */
 function fixedMetrics({ spec }: RunState): Metric[] {
-  return spec.goal.metrics.filter(({ relative, openEnded }) => !relative && !openEnded);
+  return spec.goal.metrics.filter(({ relative, wasRelative, openEnded }) => !relative && !wasRelative && !openEnded);
 }
 
 /** The goal of a run that only checks a commit, for a group from `groupBySetting`. */

@@ -67,7 +67,7 @@ export function boundOf({ target, relative }: Metric, start: number | undefined)
 export function withFixedTarget(metric: Metric, { start, unit }: { start?: number; unit?: string } = {}): Metric {
   const target = boundOf(metric, start);
   if (!metric.relative || target === undefined) return metric;
-  return { name: metric.name, comparison: metric.comparison, target, unit };
+  return { name: metric.name, comparison: metric.comparison, target, unit, wasRelative: true };
 }
 
 /** Whether lower values are better. For `==`, that depends on the side that the start is on. */

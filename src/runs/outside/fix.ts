@@ -39,7 +39,8 @@ export async function fixChange(found: CheckCase, check: RunState, watcher: Watc
   ];
   const keys = { ...keysForOneChange(layers.keys), text: paragraphs.join('\n\n') };
   const ready = await prepareOnChange(found, keys, { commit, tree }, watcher);
-  const undoing = (await changesBetween(ready.repository, tree, base)).map(({ path, entry }) => ({ path, entry }));
+  const differences = await changesBetween(ready.repository, tree, base);
+  const undoing = differences.map(({ path, entry, entryBefore }) => ({ path, entry, entryBefore }));
   const origin = { ...ready.origin, fixes: { name, base, undoing } };
   // A relative target is about the change's base, and this run starts from the change.
   const metrics = ready.goal.metrics.map((metric, at) => withFixedTarget(metric, judgement?.metrics?.[at]));

@@ -234,3 +234,12 @@ test('a task list is named by its heading alone', () => {
   const { text } = readJsonTasks('{"branchName":"x","userStories":[{"title":"Export","passes":false}]}', 'prd.json');
   expect([goalTitle(text), branchName('k3f9', text)]).toEqual(['The tasks in prd.json', 'pawl/k3f9-tasks-prd-json']);
 });
+
+test.each([
+  ['# Goal\n\nFix the date parser.\n\nIt drops hours.', 'Fix the date parser.'],
+  ['# Task\n## Summary:\nFix the date parser.', 'Fix the date parser.'],
+  ['# Faster parsing\n\nIt is slow.', 'Faster parsing'],
+  ['# Tidy', 'Tidy'],
+])('a heading of one word does not name the goal %j', (text, title) => {
+  expect(goalTitle(text)).toBe(title);
+});

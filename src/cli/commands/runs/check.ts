@@ -75,7 +75,10 @@ async function fix(found: CheckCase, failed: RunState, options: CommandOptions):
   const style = styleFor(process.stderr);
   process.stderr.write(`${outcomeLine(buildRunResult(failed), style)}\n\n`);
   const run = await showProgress(options, (watcher) => fixChange(found, failed, watcher));
-  if (!isFinished(run)) return printRunResult(options, run);
+  if (!isFinished(run)) {
+    printNote(`Run ${run.id} judges only its fix. Once you have taken that, check the change again.`);
+    return printRunResult(options, run);
+  }
   if (bestOf(run).changes.length === 0) {
     printNote(`Run ${run.id} found nothing to fix.`);
     return printCheck(options, failed);

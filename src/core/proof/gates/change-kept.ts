@@ -10,9 +10,15 @@ export const CHANGE_KEPT_GATE: ProofGate = {
 
 function concerns({ state, head }: GateInput): Concern[] {
   const { name, undoing = [] } = state.spec.origin.fixes ?? {};
-  const entriesBefore = new Map(undoing.map(({ path, entry }) => [path, entry]));
+  const undoingOf = new Map(undoing.map((edit) => [edit.path, edit]));
+  const added = new Set(head.changes.filter(({ status }) => status === 'added').map(({ entry }) => entry));
   return head.changes
-    .filter(({ path, entry }) => entriesBefore.get(path) === entry)
+    .filter(({ path, status, entry }) => {
+      const edit = undoingOf.get(path);
+      if (edit?.entry !== entry) return false;
+      const isOnlyMoved = status === 'deleted' && added.has(edit.entryBefore);
+      return !isOnlyMoved;
+    })
     .map(({ path, status }) => ({
       kind: 'undone-change',
       file: path,
