@@ -53,11 +53,12 @@ function command(host: Host, task: Exclude<DetachedTask, { kind: 'goal' }>, watc
 const stopper = new AbortController();
 process.title = 'pawl';
 process.on('SIGTERM', () => stopper.abort('It was stopped by SIGTERM.'));
-await perform((await json(process.stdin)) as DetachedTask, {
+const task = (await json(process.stdin)) as DetachedTask;
+// The caller reports whether such a run is running or queued, so the answer waits until that is known.
+const mayQueue = task.kind === 'goal' || task.kind === 'resume' || task.kind === 'revise';
+const answerWithId = ({ id }: RunState): void => answer({ id });
+await perform(task, {
   signal: stopper.signal,
   detaches: true,
-  onStart: ({ id }) => answer({ id }),
-}).then(
-  ({ id }) => answer({ id }),
-  (error) => answer({ error: errorMessage(error), input: error instanceof InputError }),
-);
+  ...(mayQueue ? { onQueueChecked: answerWithId } : { onStart: answerWithId }),
+}).then(answerWithId, (error) => answer({ error: errorMessage(error), input: error instanceof InputError }));

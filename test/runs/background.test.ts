@@ -28,10 +28,11 @@ test('goals beyond the limit wait for their turn, in order, and several can be s
   withSettings(p, 'maxGoals: 1\n');
   const runs = [];
   for (const name of ['a', 'b', 'c', 'd']) {
-    const { id } = await p.quick(p.agent(`echo ${name} >> $NOTES/order; ${GATE}; ${FIX}`), '-d');
+    const { id, state } = await p.quick(p.agent(`echo ${name} >> $NOTES/order; ${GATE}; ${FIX}`), '-d');
+    expect(state).toBe(name === 'a' ? 'running' : 'queued');
     runs.push(id);
-    await until(async () => (name === 'a' ? p.note('in') : (await p.json(['show', id])).state === 'queued'), name);
   }
+  await until(() => p.note('in'), 'the first agent');
   const [a, b, c, d] = runs;
   expect((await p.json(['watch'])).map(({ state }) => state)).toEqual(['queued', 'queued', 'queued', 'running']);
   expectBadInput(await p.json(['stop', a, 'zzzz']), 'There is no run');

@@ -92,6 +92,7 @@ export async function drive(context: RunContext, machine?: PawlSettings): Promis
     if (watcher.signal?.aborted) stop();
     if (context.claimLease?.lost.aborted) yieldClaim();
     if (machine) await waitForPlace(context, machine.maxGoals);
+    watcher.onQueueChecked?.(journal.state);
     let cleared = false;
     for (let next = decide(journal.state); next; next = decide(journal.state)) {
       if (next.kind === 'record') journal.emit(next.event);

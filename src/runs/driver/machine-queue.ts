@@ -21,7 +21,7 @@ function takesPlace({ parent, loop, landing, fleet, checked, conversation }: Run
 
 /** Returns when the run may work, or has been asked to stop. The driver's pulse brings that request. */
 export async function waitForPlace(
-  { journal, store, driver, setWorking }: RunContext,
+  { journal, store, driver, watcher, setWorking }: RunContext,
   maxGoals: number,
 ): Promise<void> {
   if (!takesPlace(buildRunResult(journal.state)) || journal.state.spec.assignment?.trial) return;
@@ -37,6 +37,7 @@ export async function waitForPlace(
       const reason = `This machine works on ${count(maxGoals, 'goal')} at once (maxGoals), and this one waits for its turn.`;
       await journal.append([{ type: 'queued', reason }]);
     }
+    watcher.onQueueChecked?.(journal.state);
     await sleep(POLL_MS);
   }
   if (isQueued(journal.state)) await journal.append([{ type: 'dequeued' }]);
