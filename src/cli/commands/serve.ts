@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import v8 from 'node:v8';
 import { InputError } from '../../core/shared/errors.ts';
 import { formatList, oneLine } from '../../core/shared/text.ts';
 import { count } from '../../core/shared/units.ts';
@@ -7,6 +6,7 @@ import { requireConfinement } from '../../loops/dispatch/confinement.ts';
 import type { ServedProjects } from '../../loops/project.ts';
 import { withProjects } from '../../loops/project.ts';
 import { describeTriggers } from '../../loops/status.ts';
+import { preferLowMemory } from '../../process/low-memory.ts';
 import { type ServerLinks, serve as serveProjects } from '../../server/serve.ts';
 import type { CommandOptions } from '../flags.ts';
 import { logObserver } from '../observe.ts';
@@ -24,9 +24,8 @@ export async function serve(folders: string[], options: CommandOptions): Promise
     revoke: Boolean(options.revoke),
     names: parseNames(options),
   };
-  // The server runs for months and mostly waits, so low memory matters more than speed. This keeps V8's young
-  // generation small.
-  v8.setFlagsFromString('--semi-space-growth-factor=1');
+  // The server runs for months and mostly waits.
+  preferLowMemory();
   const missing = folders.find((folder) => !fs.existsSync(folder));
   if (missing !== undefined) throw new InputError(`There is no folder "${oneLine(missing, 200)}".`);
   await withProjects(folders.length > 0 ? folders : [process.cwd()], process.env, logObserver(), async (projects) => {
