@@ -93,7 +93,7 @@ export interface Watcher {
   onWait?(why: string): void;
   /** Called once, before any step. */
   onStart?(state: RunState): void;
-  /** Called when the store says whether the run works now, or waits behind this machine's other goals. */
+  /** Called each time the store says whether the run works now, or waits behind this machine's other goals. */
   onQueueChecked?(state: RunState): void;
   onEvent?(entry: JournalEntry, state: RunState): void;
   /** What the agent or a check is doing now. It is in the logs, and not in the journal. */

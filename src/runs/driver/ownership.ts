@@ -2,6 +2,7 @@
 
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { CreatedEvent, JournalEntry } from '../../core/journal/events.ts';
 import { fold } from '../../core/run/fold.ts';
 import { InputError } from '../../core/shared/errors.ts';
@@ -16,6 +17,10 @@ import { callersSpan } from '../telemetry/enabled.ts';
 
 /** No vowels, so that no id spells a word, and nothing that reads as another character. */
 const ID_CHARACTERS = 'bcdfghjkmnpqrstvwxz23456789';
+
+/** Longer than the webhook of a notice may take to answer. */
+const RELEASE_WAIT_MS = 20_000;
+const POLL_MS = 50;
 
 export type OwnerTask<T> = (journal: Journal, driver: Driver) => Promise<T>;
 
@@ -41,22 +46,33 @@ export async function createRun<T>(
   }
 }
 
-/** Calls `work` as the owner of a run. Throws if a live process is driving the run. */
+/**
+ * Calls `work` as the owner of a run. Throws if a live process is driving the run.
+ * A run shows as ended while its owner still cleans up and sends notices, so this waits for such an owner.
+ */
 export async function withOwnership<T>(host: Host, id: string, work: OwnerTask<T>): Promise<T> {
-  const stored = await host.store.find(id);
-  if (!stored) throw noSuchRun(id);
-  const former = stored.driver;
   const driver = newDriver(host);
-  const busy = new InputError(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`, {
-    code: 'run-busy',
-  });
+  for (const giveUpAt = Date.now() + RELEASE_WAIT_MS; ; await sleep(POLL_MS)) {
+    const stored = await host.store.find(id);
+    if (!stored) throw noSuchRun(id);
+    if (await takeFrom(host, id, stored.driver, driver)) return asOwner(host, id, driver, work);
+    const hasEnded = stored.result.outcome !== null;
+    if (hasEnded && Date.now() < giveUpAt) continue;
+    const message = hasEnded
+      ? `Run ${id} has ended, but another process of pawl is still busy with it. Try again in a moment.`
+      : `Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`;
+    throw new InputError(message, { code: 'run-busy' });
+  }
+}
+
+/** Returns false if the former owner is alive, or if another process took the run first. */
+async function takeFrom({ store }: Host, id: string, former: Driver | undefined, driver: Driver): Promise<boolean> {
   // An owner that uses the same worktrees is never replaced while it is alive, even if its lease has expired.
   const here = former?.space === driver.space && former?.home === driver.home;
-  if (former && isAlive(here ? { ...former, held: undefined } : former)) throw busy;
+  if (former && isAlive(here ? { ...former, held: undefined } : former)) return false;
   // This comes before the change of owner, so that a crash here does not lose the old mark.
   if (former && here) await endMarked(former.mark);
-  if (!(await host.store.handOver(id, former, driver))) throw busy;
-  return asOwner(host, id, driver, work);
+  return store.handOver(id, former, driver);
 }
 
 async function asOwner<T>(host: Host, id: string, driver: Driver, work: OwnerTask<T>): Promise<T> {
