@@ -223,8 +223,11 @@ test('decisions carry their token’s name, and one that is stale or names a str
   for (const [body, message] of refusals) expect((await send('resume', body)).value.error.message).toMatch(message);
   await send('resume', { comments: [comment], seen: updatedAt });
   await api.ended(id);
-  expect((await send('reject', { seen: updatedAt })).status).toBe(400);
-  await api.post(`runs/${id}/reject`);
+  expect(await send('reject', { seen: updatedAt })).toMatchObject({
+    status: 400,
+    value: { error: { message: expect.stringContaining('has changed since you saw it') } },
+  });
+  expect((await api.post(`runs/${id}/reject`)).status).toBe(200);
   expect((await p.pawl(['show', id])).stdout).toContain('resume by night shift, reject by operator');
   expect(await api.get(`runs/${id}/review`)).toMatchObject([{ text: 'Why?', changed: 'nothing' }]);
 });

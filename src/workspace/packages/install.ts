@@ -41,7 +41,8 @@ export async function installPackages(worktree: Worktree, plan: PackagePlan, run
     whyNoPackages: plan.warnings[0],
   };
   for (const folder of untouched ? present : []) await dropCaches(folder);
-  if (untouched && plan.installs.length === 0) return installation;
+  const hasNoPackages = present.length === 0 && plan.copies.length === 0;
+  if ((untouched || hasNoPackages) && plan.installs.length === 0) return installation;
 
   fs.rmSync(record, { force: true });
   if (!untouched) await replaceWithCopies(worktree, present, plan.copies);
