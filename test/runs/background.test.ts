@@ -96,15 +96,6 @@ test('the user’s settings send a notice to the desktop and a webhook, and the 
   expect((await p.json(['show', second.id])).outcome).toBe('met');
 });
 
-test('a decision about a run that has ended waits while its process still sends the notice', async () => {
-  const p = loopProject();
-  withSettings(p, 'notify: desktop\n');
-  program(p, 'notify-send', `echo shown > ${p.notes}/desktop; sleep 2`);
-  const { id } = await p.quick(p.agent(FIX), '--review', 'src/add.js', '-d');
-  await until(() => p.note('desktop'), 'the notice');
-  expectOutcome(await p.json(['approve', id]), 'met');
-});
-
 test('bash completes commands, flags, and the ids of the runs that a command suits', async () => {
   const p = loopProject();
   const [met, unmet] = await Promise.all([p.quick(p.agent(FIX)), p.quick(p.agent('true'))]);

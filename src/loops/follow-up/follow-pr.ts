@@ -59,6 +59,7 @@ async function followRun(project: Project, loop: string, id: string): Promise<Ru
   return withOwnership(project, id, async (journal) => {
     // Another process may have recorded the same status a moment ago.
     const events = journal.state.delivery.pull ? [] : eventsForPullStatus(journal.state, pull, seen, Date.now());
+    if (events.length === 0) return journal.state;
     for (const event of events) journal.emit(event);
     await journal.flush();
     const { pull: ended, ci = 'pending' } = journal.state.delivery;

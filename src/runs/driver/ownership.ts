@@ -4,6 +4,7 @@ import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CreatedEvent, JournalEntry } from '../../core/journal/events.ts';
+import { isHeldByPerson } from '../../core/journal/selectors.ts';
 import { fold } from '../../core/run/fold.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { endMarked } from '../../process/cleanup/kill.ts';
@@ -11,7 +12,7 @@ import { newMark } from '../../process/cleanup/mark.ts';
 import { isAlive, pidNamespaceId, thisProcess } from '../../process/cleanup/owner.ts';
 import { markFile } from '../../store/home.ts';
 import type { Driver } from '../../store/store.ts';
-import type { Host } from '../host.ts';
+import type { Host, Watcher } from '../host.ts';
 import { Journal, noSuchRun } from '../journal.ts';
 import { callersSpan } from '../telemetry/enabled.ts';
 
@@ -50,23 +51,38 @@ export async function createRun<T>(
  * Calls `work` as the owner of a run. Throws if a live process is driving the run.
  * A run shows as ended while its owner still cleans up and sends notices, so this waits for such an owner.
  */
-export async function withOwnership<T>(host: Host, id: string, work: OwnerTask<T>): Promise<T> {
+export async function withOwnership<T>(host: Host, id: string, work: OwnerTask<T>, watcher: Watcher = {}): Promise<T> {
   const driver = newDriver(host);
-  for (const giveUpAt = Date.now() + RELEASE_WAIT_MS; ; await sleep(POLL_MS)) {
-    const stored = await host.store.find(id);
-    if (!stored) throw noSuchRun(id);
-    if (await takeFrom(host, id, stored.driver, driver)) return asOwner(host, id, driver, work);
-    const hasEnded = stored.result.outcome !== null;
-    if (hasEnded && Date.now() < giveUpAt) continue;
-    const message = hasEnded
-      ? `Run ${id} has ended, but another process of pawl is still busy with it. Try again in a moment.`
-      : `Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`;
-    throw new InputError(message, { code: 'run-busy' });
+  if (await tryToOwn(host, id, driver)) return asOwner(host, id, driver, work);
+  const { state: before } = await Journal.open(host.store, id);
+  await waitToOwn(host, id, driver, watcher);
+  return asOwner(host, id, driver, async (journal) => {
+    // Whoever gave this command did not know that a person has the worktree.
+    if (isHeldByPerson(journal.state) && !isHeldByPerson(before))
+      throw new InputError(`Run ${id} has just been taken over, so nothing was done.`, { code: 'run-changed' });
+    return work(journal, driver);
+  });
+}
+
+async function waitToOwn(host: Host, id: string, driver: Driver, { signal, onWait }: Watcher): Promise<void> {
+  const busy = (message: string): InputError => new InputError(message, { code: 'run-busy' });
+  const giveUpAt = Date.now() + RELEASE_WAIT_MS;
+  for (let tries = 0; Date.now() < giveUpAt; tries++) {
+    if (!(await host.store.find(id))?.result.outcome)
+      throw busy(`Run ${id} is still going. To watch it: pawl logs ${id} -f. To end it: pawl stop ${id}`);
+    if (tries === 0) onWait?.(`Another process of pawl is finishing with run ${id}, and this one waits for it.`);
+    await sleep(POLL_MS);
+    if (signal?.aborted) throw busy(`The wait for run ${id} was stopped, so nothing was done.`);
+    if (await tryToOwn(host, id, driver)) return;
   }
+  throw busy(`Run ${id} has ended, but another process of pawl is still busy with it. Try again in a moment.`);
 }
 
 /** Returns false if the former owner is alive, or if another process took the run first. */
-async function takeFrom({ store }: Host, id: string, former: Driver | undefined, driver: Driver): Promise<boolean> {
+async function tryToOwn({ store }: Host, id: string, driver: Driver): Promise<boolean> {
+  const stored = await store.find(id);
+  if (!stored) throw noSuchRun(id);
+  const former = stored.driver;
   // An owner that uses the same worktrees is never replaced while it is alive, even if its lease has expired.
   const here = former?.space === driver.space && former?.home === driver.home;
   if (former && isAlive(here ? { ...former, held: undefined } : former)) return false;

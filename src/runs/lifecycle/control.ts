@@ -127,30 +127,35 @@ async function continueRun(
     signal,
     driveHere: (journal, driver, claimLease) => driveToEnd(host, journal, driver, watcher, claimLease),
     own: (start) =>
-      withOwnership(host, id, async (journal, driver) => {
-        if (!held) await requirePerson(host, PERSON_ONLY[command.kind]);
-        requireOutsideConversation(host, journal.state, PERSON_ONLY[command.kind]);
-        if (command.kind === 'resume') requireTakeoverClosed(host, journal.state);
-        const { events, continues } = decideCommand(journal.state, withGlobsFromRoot(command, journal.state), {
-          seen,
-          comments,
-          by: host.actor,
-        });
-        if (!continues) {
-          await journal.append(events);
-          return journal;
-        }
-        await backend.requireReady(host, journal.state, signal, watcher);
-        // The driver reads them too, but by then the run's ending would be gone.
-        await readUserSettings(host.env);
-        if (signal === 'resume') await forgetRateLimits(host, journal.state);
-        const go = async (claimLease?: ClaimLease): Promise<Journal> => {
-          for (const event of events) journal.emit(event);
-          await start(journal, driver, claimLease);
-          return journal;
-        };
-        return held ? go(held) : withClaims(host.store, journal.state, go);
-      }),
+      withOwnership(
+        host,
+        id,
+        async (journal, driver) => {
+          if (!held) await requirePerson(host, PERSON_ONLY[command.kind]);
+          requireOutsideConversation(host, journal.state, PERSON_ONLY[command.kind]);
+          if (command.kind === 'resume') requireTakeoverClosed(host, journal.state);
+          const { events, continues } = decideCommand(journal.state, withGlobsFromRoot(command, journal.state), {
+            seen,
+            comments,
+            by: host.actor,
+          });
+          if (!continues) {
+            await journal.append(events);
+            return journal;
+          }
+          await backend.requireReady(host, journal.state, signal, watcher);
+          // The driver reads them too, but by then the run's ending would be gone.
+          await readUserSettings(host.env);
+          if (signal === 'resume') await forgetRateLimits(host, journal.state);
+          const go = async (claimLease?: ClaimLease): Promise<Journal> => {
+            for (const event of events) journal.emit(event);
+            await start(journal, driver, claimLease);
+            return journal;
+          };
+          return held ? go(held) : withClaims(host.store, journal.state, go);
+        },
+        watcher,
+      ),
   });
 }
 
