@@ -1,5 +1,6 @@
 // Many loops and many processes on one store.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { freeze } from '../support/database.ts';
 import { GATE, item, loopProject, REPORT } from '../support/loops.ts';
@@ -172,6 +173,28 @@ test('pause --stop ends the agents too, and the same run goes on afterwards', as
   await firing;
   await p.json(['unpause', 'triage']);
   expect((await p.fire('triage')).runs).toMatchObject([{ id: stopped[0], outcome: 'reported' }]);
+});
+
+test('a run that a person rejects while it waits to go on stays rejected', async () => {
+  const p = loopProject();
+  p.config({ maxRuns: 1 });
+  const agent = p.agent(`[ $CALL = 1 ] && heartbeat beat; ${REPORT}`);
+  p.loop('triage', { source: p.source(item('1')), agent });
+  p.loop('other', { agent: p.agent(`${GATE}; ${REPORT}`) }, 'Look.');
+  const first = p.fire('triage');
+  await until(() => p.note('beat'), 'the agent');
+  const [id] = (await p.json(['pause', 'triage', '--stop'])).stopped;
+  await first;
+  const other = p.fire('other');
+  await until(() => p.note('in'), 'the other loop');
+  await p.json(['unpause', 'triage']);
+  const second = p.fire('triage');
+  // Nothing shows that a firing has begun to wait for its turn.
+  await sleep(2000);
+  expect((await p.json(['reject', id])).outcome).toBe('stopped');
+  p.go();
+  await Promise.all([other, second]);
+  expect(await p.json(['show', id])).toMatchObject({ outcome: 'stopped', reason: 'A person rejected it.' });
 });
 
 test.each([

@@ -19,16 +19,20 @@ export function needsRecovery(result: RunResult | undefined, driven: boolean, no
   return untaken && now - Date.parse(result.updatedAt) > UNTAKEN_MS;
 }
 
-export type Recovery = { kind: 'signal-fleet' } | { kind: 'close'; ending: Ending } | { kind: 'resume' };
+export type Recovery =
+  { kind: 'leave' } | { kind: 'signal-fleet' } | { kind: 'close'; ending: Ending } | { kind: 'resume' };
 
 /** `level` is the level that the loop is at now. */
 export function decideRecovery(state: RunState, level: Level): Recovery {
   const { fleet, assignment } = state.spec;
-  if (fleet && !endingOf(state)) return { kind: 'signal-fleet' };
+  const ending = endingOf(state);
+  // A person may have rejected it, stopped it or taken it over since it was found interrupted.
+  if (ending && ending.cause !== 'shutdown') return { kind: 'leave' };
+  if (fleet && !ending) return { kind: 'signal-fleet' };
   if (assignment && isBelow(level, assignment.level)) {
     const reason = `Its loop is no longer at ${assignment.level}.`;
     return { kind: 'close', ending: { outcome: 'stopped', cause: 'superseded', reason } };
   }
-  const ending = endingAfterCrashes(state);
-  return ending ? { kind: 'close', ending } : { kind: 'resume' };
+  const givenUp = endingAfterCrashes(state);
+  return givenUp ? { kind: 'close', ending: givenUp } : { kind: 'resume' };
 }

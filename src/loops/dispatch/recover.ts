@@ -3,7 +3,7 @@
 import type { RunState } from '../../core/journal/state.ts';
 import { findClaimConflict, isFull } from '../../core/loops/admission.ts';
 import { decideRecovery, needsRecovery } from '../../core/loops/recovery.ts';
-import { OutsideError, PawlError } from '../../core/shared/errors.ts';
+import { errorCode, OutsideError, PawlError } from '../../core/shared/errors.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import { type ClaimLease, keepClaims } from '../../runs/driver/claims.ts';
 import { closeRun, resumeRun } from '../../runs/lifecycle/control.ts';
@@ -30,6 +30,7 @@ export async function recover(claimed: ClaimedFire, id: string): Promise<RunStat
   const { loop } = claimed.definition;
   const { state } = await readRun(project, id);
   const recovery = decideRecovery(state, level);
+  if (recovery.kind === 'leave') return undefined;
   try {
     if (recovery.kind === 'signal-fleet') {
       const { signalFleet } = await import('../../runs/backends/fleet/submit.ts');
@@ -39,8 +40,11 @@ export async function recover(claimed: ClaimedFire, id: string): Promise<RunStat
     if (recovery.kind === 'close') return await closeRun(project, id, recovery.ending);
     const claimLease = await project.runQueue.waitForTurn(claimed.queueEntry, undefined, () => reclaim(project, state));
     if ('error' in claimLease) throw new OutsideError(claimLease.error);
-    return await resumeRun(project, id, { claimLease }, createWatcher(project, loop.name)).finally(claimLease.release);
+    // The wait for a turn can be long, and a person may decide about the run meanwhile.
+    const options = { claimLease, seen: new Date(state.time.updatedAt).toISOString() };
+    return await resumeRun(project, id, options, createWatcher(project, loop.name)).finally(claimLease.release);
   } catch (error) {
+    if (errorCode(error) === 'run-changed') return undefined;
     if (!(error instanceof PawlError)) throw error;
     await recordNotes(project, loop.name, [{ kind: 'failed', text: `Run ${id} could not go on. ${error.message}` }]);
     return undefined;

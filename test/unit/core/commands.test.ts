@@ -77,3 +77,11 @@ test.each([
   };
   expect(decideRecovery(state, row.level)).toMatchObject(row.recovery);
 });
+
+test.each([
+  [{ outcome: 'stopped', reason: 'A person rejected it.' }, 'leave'],
+  [{ outcome: 'needs-human', reason: 'A person has it.' }, 'leave'],
+  [{ outcome: 'stopped', reason: 'pawl was shut down.', cause: 'shutdown' }, 'resume'],
+])('a loop that finds its interrupted run ended as %j decides to %s', (ending, kind) => {
+  expect(decideRecovery(after(running, { type: 'ended', ending }), 'auto').kind).toBe(kind);
+});
