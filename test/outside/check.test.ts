@@ -262,14 +262,16 @@ test('bad input is refused before anything runs, and a check that cannot run is 
 test('a fix that undoes a file of the change waits for a person', async () => {
   const p = shellProject(RIGHT);
   p.write({ 'src/a': 'broken\n', 'src/b': 'old, and mine\n', 'src/feature': 'mine\n', 'src/kept': 'mine\n' });
-  p.write({ 'src/misnamed': 'only moved\n' });
-  const agent = p.agent('echo right > src/a; echo old, and ours > src/b; rm src/feature; mv src/misnamed src/named');
+  p.write({ 'src/misnamed': 'only moved\n', 'src/shelved': 'put aside\n' });
+  const moves = 'mv src/misnamed src/named; mv src/shelved src/shelved.bak';
+  const agent = p.agent(`echo right > src/a; echo old, and ours > src/b; rm src/feature; ${moves}`);
   const run = await check(p, '--fix', '--agent', agent.spec);
   expectOutcome(run, 'needs-human');
   expect(run.stderr).toContain('check the change again');
   expect(run.concerns.map(({ kind, file }) => `${kind} ${file}`)).toEqual([
     'undone-change src/a',
     'undone-change src/feature',
+    'undone-change src/shelved',
   ]);
   expect([(await p.json(['land', run.id])).code, p.read('src/feature')]).toEqual([1, 'mine\n']);
 });

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Concern } from '../../journal/concern.ts';
 import type { GateInput, ProofGate } from './gate.ts';
 
@@ -11,12 +12,15 @@ export const CHANGE_KEPT_GATE: ProofGate = {
 function concerns({ state, head }: GateInput): Concern[] {
   const { name, undoing = [] } = state.spec.origin.fixes ?? {};
   const undoingOf = new Map(undoing.map((edit) => [edit.path, edit]));
-  const added = new Set(head.changes.filter(({ status }) => status === 'added').map(({ entry }) => entry));
+  const added = head.changes.filter(({ status }) => status === 'added');
   return head.changes
     .filter(({ path, status, entry }) => {
       const edit = undoingOf.get(path);
       if (edit?.entry !== entry) return false;
-      const isOnlyMoved = status === 'deleted' && added.has(edit.entryBefore);
+      // Another extension, such as .bak, puts a file out of use as a deletion does.
+      const isOnlyMoved =
+        status === 'deleted' &&
+        added.some((file) => file.entry === edit.entryBefore && posix.extname(file.path) === posix.extname(path));
       return !isOnlyMoved;
     })
     .map(({ path, status }) => ({
