@@ -199,13 +199,14 @@ export interface Origin {
 }
 
 /** Such as `# Goal` or `## Summary`, which say nothing of the goal. */
-const ONE_WORD_HEADINGS = /^(#+[ \t]+\S+[ \t]*\n\s*)+/;
+const EMPTY_HEADINGS =
+  /^(#+[ \t]+(goal|task|todo|objective|summary|overview|description|context|background|problem|prompt):?[ \t]*\n\s*)+/i;
 
 /** The first paragraph of a goal's text, which names the goal in lists and in its branch. */
 export function goalTitle(text: string): string {
   const [paragraph = ''] = text
     .trim()
-    .replace(ONE_WORD_HEADINGS, '')
+    .replace(EMPTY_HEADINGS, '')
     .split(/\n\s*\n/);
   return paragraph.replace(/^#+\s+/, '');
 }

@@ -240,6 +240,8 @@ test.each([
   ['# Task\n## Summary:\nFix the date parser.', 'Fix the date parser.'],
   ['# Faster parsing\n\nIt is slow.', 'Faster parsing'],
   ['# Tidy', 'Tidy'],
-])('a heading of one word does not name the goal %j', (text, title) => {
+  ['# Authentication\n\n- [ ] Add a login page', 'Authentication'],
+  ['# 日付の解析を直す\n\n時間が落ちる。', '日付の解析を直す'],
+])('only a heading that says something names the goal %j', (text, title) => {
   expect(goalTitle(text)).toBe(title);
 });
