@@ -2,6 +2,8 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { withHost } from '../../src/runs/host.ts';
+import { readRun } from '../../src/runs/queries/runs.ts';
 import { freeze } from '../support/database.ts';
 import { GATE, item, loopProject, REPORT } from '../support/loops.ts';
 import { expectBadInput, until } from '../support/project.ts';
@@ -173,6 +175,24 @@ test('pause --stop ends the agents too, and the same run goes on afterwards', as
   await firing;
   await p.json(['unpause', 'triage']);
   expect((await p.fire('triage')).runs).toMatchObject([{ id: stopped[0], outcome: 'reported' }]);
+});
+
+test('a stop that the run’s process died before carrying out is not undone by its loop', async () => {
+  const p = loopProject();
+  const agent = p.agent(`[ $CALL = 1 ] && heartbeat beat; ${REPORT}`);
+  p.loop('triage', { source: p.source(item('1')), agent });
+  const firing = p.start(['fire', 'triage']);
+  await until(() => p.note('beat'), 'the agent');
+  const [{ id }] = await p.json(['runs']);
+  freeze(p, firing.child, 'select 1');
+  const stopping = p.start(['stop', id]);
+  await withHost(p.env, (host) => until(async () => (await readRun(host, id)).state.steering.stop, 'the request'));
+  for (const { child, done } of [stopping, firing]) {
+    child.kill('SIGKILL');
+    await done;
+  }
+  await p.fire('triage');
+  expect([(await p.json(['show', id])).outcome, agent.calls()]).toEqual(['stopped', 1]);
 });
 
 test('a run that a person rejects while it waits to go on stays rejected', async () => {

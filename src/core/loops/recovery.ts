@@ -20,7 +20,11 @@ export function needsRecovery(result: RunResult | undefined, driven: boolean, no
 }
 
 export type Recovery =
-  { kind: 'leave' } | { kind: 'signal-fleet' } | { kind: 'close'; ending: Ending } | { kind: 'resume' };
+  | { kind: 'leave' }
+  | { kind: 'signal-fleet' }
+  | { kind: 'stop'; reason: string }
+  | { kind: 'close'; ending: Ending }
+  | { kind: 'resume' };
 
 /** `level` is the level that the loop is at now. */
 export function decideRecovery(state: RunState, level: Level): Recovery {
@@ -29,6 +33,9 @@ export function decideRecovery(state: RunState, level: Level): Recovery {
   // A person may have rejected it, stopped it or taken it over since it was found interrupted.
   if (ending && ending.cause !== 'shutdown') return { kind: 'leave' };
   if (fleet && !ending) return { kind: 'signal-fleet' };
+  // The process died before it had carried out a person's stop. A resume would cancel that stop.
+  const { stop } = state.steering;
+  if (stop && !stop.cause) return { kind: 'stop', reason: stop.reason };
   if (assignment && isBelow(level, assignment.level)) {
     const reason = `Its loop is no longer at ${assignment.level}.`;
     return { kind: 'close', ending: { outcome: 'stopped', cause: 'superseded', reason } };

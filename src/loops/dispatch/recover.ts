@@ -6,7 +6,7 @@ import { decideRecovery, needsRecovery } from '../../core/loops/recovery.ts';
 import { errorCode, OutsideError, PawlError } from '../../core/shared/errors.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import { type ClaimLease, keepClaims } from '../../runs/driver/claims.ts';
-import { closeRun, resumeRun } from '../../runs/lifecycle/control.ts';
+import { closeRun, resumeRun, stopRun } from '../../runs/lifecycle/control.ts';
 import { readRun } from '../../runs/queries/runs.ts';
 import { liveClaims, takeClaims } from '../../store/tables/claims.ts';
 import { runsWithStatus } from '../../store/tables/loop-runs.ts';
@@ -37,6 +37,7 @@ export async function recover(claimed: ClaimedFire, id: string): Promise<RunStat
       await signalFleet(project, id, 'resume');
       return undefined;
     }
+    if (recovery.kind === 'stop') return await stopRun(project, id, recovery.reason);
     if (recovery.kind === 'close') return await closeRun(project, id, recovery.ending);
     const claimLease = await project.runQueue.waitForTurn(claimed.queueEntry, undefined, () => reclaim(project, state));
     if ('error' in claimLease) throw new OutsideError(claimLease.error);
@@ -44,7 +45,7 @@ export async function recover(claimed: ClaimedFire, id: string): Promise<RunStat
     const options = { claimLease, seen: new Date(state.time.updatedAt).toISOString() };
     return await resumeRun(project, id, options, createWatcher(project, loop.name)).finally(claimLease.release);
   } catch (error) {
-    if (errorCode(error) === 'run-changed') return undefined;
+    if (errorCode(error) === 'run-changed') return recover(claimed, id);
     if (!(error instanceof PawlError)) throw error;
     await recordNotes(project, loop.name, [{ kind: 'failed', text: `Run ${id} could not go on. ${error.message}` }]);
     return undefined;
