@@ -8,12 +8,18 @@ import { startDetached } from '../runs/lifecycle/detach.ts';
 import { readRun } from '../runs/queries/runs.ts';
 import type { CommandOptions } from './flags.ts';
 import { styleFor } from './output.ts';
+import { listenForStop } from './signals.ts';
 import { warningLine } from './view/live/progress.ts';
 import { headerLines } from './view/run/goal.ts';
 import { printRunResult } from './watch.ts';
 
+/** One Ctrl-C is meant for all the runs that a command names. */
+let stopSignal: AbortSignal | undefined;
+
 export async function detach(host: Host, task: DetachedTask): Promise<RunState> {
-  return (await readRun(host, await startDetached(process.env, task))).state;
+  stopSignal ??= listenForStop(['SIGINT', 'SIGTERM']).signal;
+  const id = await startDetached(process.env, task, undefined, stopSignal);
+  return (await readRun(host, id)).state;
 }
 
 export async function detachAndPrint(options: CommandOptions, task: DetachedTask): Promise<void> {

@@ -18,7 +18,11 @@ let answered = false;
 function answer(receipt: DetachedReply): void {
   if (answered) return;
   answered = true;
-  fs.writeSync(1, JSON.stringify(receipt));
+  try {
+    fs.writeSync(1, JSON.stringify(receipt));
+  } catch {
+    // The caller has been killed. The run is in the store, and goes on without it.
+  }
   fs.closeSync(1);
   // This takes file descriptor 1 again, so that no file that the run opens later becomes stdout.
   fs.openSync('/dev/null', 'w');
@@ -51,8 +55,8 @@ function command(host: Host, task: Exclude<DetachedTask, { kind: 'goal' }>, watc
 }
 
 const stopper = new AbortController();
-process.title = 'pawl';
 process.on('SIGTERM', () => stopper.abort('It was stopped by SIGTERM.'));
+process.title = 'pawl';
 const task = (await json(process.stdin)) as DetachedTask;
 // The caller reports whether such a run is running or queued, so the answer waits until that is known.
 const mayQueue = task.kind === 'goal' || task.kind === 'resume' || task.kind === 'revise';

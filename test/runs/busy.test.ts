@@ -1,4 +1,5 @@
 // Commands on a run that another process has.
+import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { GATE, inbox, loopProject } from '../support/loops.ts';
 import { expectBadInput, expectOutcome, until } from '../support/project.ts';
@@ -8,6 +9,19 @@ async function waiting(p, ...args) {
   const command = p.start(args);
   await until(() => command.out.stderr.includes('waits for it') || command.child.exitCode !== null, 'the wait');
   return command;
+}
+
+/** A run that waits for a person. Its process stays until `answer` lets the webhook reply. */
+async function sendingItsNotice(p) {
+  let answer = () => {};
+  const reply = new Promise((resolve) => {
+    answer = () => resolve(200);
+  });
+  const { url, received } = await inbox(() => reply);
+  p.config({ notify: url });
+  const { id } = await p.quick(p.agent('fix add mul neg'), '--review', 'src/add.js', '-d');
+  await until(() => received.length > 0, 'the notice');
+  return { id, answer };
 }
 
 test('a run that is still going is refused without a wait', async () => {
@@ -21,18 +35,27 @@ test('a run that is still going is refused without a wait', async () => {
 
 test('a decision waits while the run’s process still sends its notice, and Ctrl-C calls the decision off', async () => {
   const p = loopProject();
-  let answer = () => {};
-  const { url, received } = await inbox(() => new Promise((resolve) => (answer = resolve)));
-  p.config({ notify: url });
-  const { id } = await p.quick(p.agent('fix add mul neg'), '--review', 'src/add.js', '-d');
-  await until(() => received.length > 0, 'the notice');
+  const { id, answer } = await sendingItsNotice(p);
   const [resume, approve] = await Promise.all([waiting(p, 'resume', id, '--note', 'More'), waiting(p, 'approve', id)]);
   resume.child.kill('SIGINT');
   const calledOff = await resume.done;
-  answer(200);
+  answer();
   expectBadInput(calledOff, 'nothing was done');
   expect((await approve.done).code).toBe(0);
   expectOutcome(await p.json(['show', id]), 'met');
+});
+
+test('Ctrl-C also calls off a decision that was to go on in the background', async () => {
+  const p = loopProject();
+  const { id, answer } = await sendingItsNotice(p);
+  const { child, done } = p.start(['resume', id, '--note', 'More', '-d']);
+  const findBackground = () => spawnSync('pgrep', ['-P', String(child.pid), '-x', 'pawl'], { encoding: 'utf8' }).stdout;
+  await until(findBackground, 'the process in the background');
+  child.kill('SIGINT');
+  const calledOff = await done;
+  answer();
+  expectBadInput(calledOff, 'nothing was done');
+  expect(await p.json(['wait', id])).toMatchObject([{ outcome: 'needs-human', turns: 1 }]);
 });
 
 test('a resume that waited for a takeover does not take the worktree from the person', async () => {

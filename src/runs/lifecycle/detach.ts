@@ -23,14 +23,25 @@ export type DetachedTask =
 
 export type DetachedReply = { id: string } | { error: string; input: boolean };
 
-/** Starts a process that drives the run and outlives this one. Returns the run's id once it has begun. */
-export async function startDetached(env: Env, task: DetachedTask, actor?: string): Promise<string> {
+/**
+ * Starts a process that drives the run and outlives this one. Returns the run's id once it has begun. Until then,
+ * `signal` stops that process.
+ */
+export async function startDetached(
+  env: Env,
+  task: DetachedTask,
+  actor?: string,
+  signal?: AbortSignal,
+): Promise<string> {
+  if (signal?.aborted) throw new InputError('The command was stopped, so nothing was done.');
   const program = createRequire(import.meta.url).resolve('#dist/detached.main.js');
   const child = spawn(process.execPath, [program], { env, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
   child.unref();
   child.on('error', () => {});
   child.stdin.on('error', () => {}).end(JSON.stringify({ ...task, actor }));
-  const said = await text(child.stdout);
+  const stop = (): void => void child.kill('SIGTERM');
+  signal?.addEventListener('abort', stop);
+  const said = await text(child.stdout).finally(() => signal?.removeEventListener('abort', stop));
   if (!said) throw new OutsideError('The run’s process ended before the run began.');
   const receipt: DetachedReply = JSON.parse(said);
   if ('id' in receipt) return receipt.id;
