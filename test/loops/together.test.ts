@@ -184,7 +184,8 @@ test('a stop that the run’s process died before carrying out is not undone by 
   const firing = p.start(['fire', 'triage']);
   await until(() => p.note('beat'), 'the agent');
   const [{ id }] = await p.json(['runs']);
-  freeze(p, firing.child, 'select 1');
+  // In a shared store, the claims of a dead process last until they expire.
+  freeze(p, firing.child, 'update claims set expires_at = 0');
   const stopping = p.start(['stop', id]);
   await withHost(p.env, (host) => until(async () => (await readRun(host, id)).state.steering.stop, 'the request'));
   for (const { child, done } of [stopping, firing]) {
