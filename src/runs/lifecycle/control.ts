@@ -16,6 +16,8 @@ import type { CommandContext, RunCommand } from '../../core/run/commands.ts';
 import { closeNow, decideCommand, mustCloseToStop, requireDeliverable, signature } from '../../core/run/commands.ts';
 import { errorCode, InputError, OutsideError } from '../../core/shared/errors.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
+import type { Driver } from '../../store/store.ts';
+import type { StartRun } from '../backends/backend.ts';
 import { backendOf } from '../backends/index.ts';
 import { type ClaimLease, withClaims } from '../driver/claims.ts';
 import { driveToEnd } from '../driver/drive-to-end.ts';
@@ -121,41 +123,36 @@ async function continueRun(
   const backend = await backendOf((await host.store.find(id))?.result ?? {});
   // These two deliver work that is proven, and need no agent unless something comes up.
   const signal = command.kind === 'approve' || command.kind === 'open-pr' ? 'approve' : 'resume';
+  const record = async (journal: Journal, driver: Driver, start: StartRun): Promise<Journal> => {
+    if (!held) await requirePerson(host, PERSON_ONLY[command.kind]);
+    requireOutsideConversation(host, journal.state, PERSON_ONLY[command.kind]);
+    if (command.kind === 'resume') requireTakeoverClosed(host, journal.state);
+    const { events, continues } = decideCommand(journal.state, withGlobsFromRoot(command, journal.state), {
+      seen,
+      comments,
+      by: host.actor,
+    });
+    if (!continues) {
+      await journal.append(events);
+      return journal;
+    }
+    await backend.requireReady(host, journal.state, signal, watcher);
+    // The driver reads them too, but by then the run's ending would be gone.
+    await readUserSettings(host.env);
+    if (signal === 'resume') await forgetRateLimits(host, journal.state);
+    const go = async (claimLease?: ClaimLease): Promise<Journal> => {
+      for (const event of events) journal.emit(event);
+      await start(journal, driver, claimLease);
+      return journal;
+    };
+    return held ? go(held) : withClaims(host.store, journal.state, go);
+  };
   return backend.submit({
     host,
     watcher,
     signal,
     driveHere: (journal, driver, claimLease) => driveToEnd(host, journal, driver, watcher, claimLease),
-    own: (start) =>
-      withOwnership(
-        host,
-        id,
-        async (journal, driver) => {
-          if (!held) await requirePerson(host, PERSON_ONLY[command.kind]);
-          requireOutsideConversation(host, journal.state, PERSON_ONLY[command.kind]);
-          if (command.kind === 'resume') requireTakeoverClosed(host, journal.state);
-          const { events, continues } = decideCommand(journal.state, withGlobsFromRoot(command, journal.state), {
-            seen,
-            comments,
-            by: host.actor,
-          });
-          if (!continues) {
-            await journal.append(events);
-            return journal;
-          }
-          await backend.requireReady(host, journal.state, signal, watcher);
-          // The driver reads them too, but by then the run's ending would be gone.
-          await readUserSettings(host.env);
-          if (signal === 'resume') await forgetRateLimits(host, journal.state);
-          const go = async (claimLease?: ClaimLease): Promise<Journal> => {
-            for (const event of events) journal.emit(event);
-            await start(journal, driver, claimLease);
-            return journal;
-          };
-          return held ? go(held) : withClaims(host.store, journal.state, go);
-        },
-        watcher,
-      ),
+    own: (start) => withOwnership(host, id, (journal, driver) => record(journal, driver, start), watcher),
   });
 }
 
