@@ -35,7 +35,22 @@ process.on('exit', () => {
   for (const { pid } of RUNNING) if (pid) signalProcess(-pid, 'SIGTERM');
 });
 
-export function runProgram({ program, args, cwd, env, input, timeoutMs }: ProgramCall): Promise<ProgramOutput> {
+/**
+ * A new process is in the terminal's process group for a moment, until it detaches. If the terminal closes or Ctrl-C is
+ * pressed just then, the process dies before the program has begun. So it is started once more.
+ */
+export async function runProgram(call: ProgramCall): Promise<ProgramOutput> {
+  const { output, signal } = await runOnce(call);
+  const isSilent = output.stdout.length === 0 && output.stderr === '';
+  return (signal === 'SIGHUP' || signal === 'SIGINT') && isSilent ? (await runOnce(call)).output : output;
+}
+
+interface Attempt {
+  output: ProgramOutput;
+  signal: NodeJS.Signals | null;
+}
+
+function runOnce({ program, args, cwd, env, input, timeoutMs }: ProgramCall): Promise<Attempt> {
   return new Promise((resolve, reject) => {
     // Detached, so that Ctrl-C does not interrupt a checkpoint and nothing can prompt on the terminal.
     const child = spawn(program, args, {
@@ -66,10 +81,11 @@ export function runProgram({ program, args, cwd, env, input, timeoutMs }: Progra
       RUNNING.delete(child);
       reject(error);
     });
-    child.on('close', (code) => {
+    child.on('close', (code, signal) => {
       cancel();
       RUNNING.delete(child);
-      resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr, ...(timedOut && { timedOut }) });
+      const output = { code: code ?? -1, stdout: Buffer.concat(stdout), stderr, ...(timedOut && { timedOut }) };
+      resolve({ output, signal });
     });
   });
 }
