@@ -27,8 +27,13 @@ const project = (name: string, include: string, exclude: string[], settings: obj
   test: { name, tags: TAGS, include: [include], exclude: [...exclude, '**/fixtures/**'], ...settings },
 });
 
-/** With fewer workers, `npm test` leaves a quarter of the processor idle. Vitest needs one number for both projects. */
-const maxWorkers = 2 * availableParallelism();
+const OF_NPM_TEST = {
+  // With fewer workers, a quarter of the processor is idle. Vitest needs one number for both projects.
+  maxWorkers: 2 * availableParallelism(),
+  // A worker keeps the modules that it has loaded for its next file. So use `vi.spyOn`, and not `vi.mock`.
+  isolate: false,
+  restoreMocks: true,
+};
 
 export default defineConfig({
   test: {
@@ -36,13 +41,8 @@ export default defineConfig({
     maxWorkers: Math.ceil(1.5 * availableParallelism()),
     sequence: { sequencer: SlowestFirst },
     projects: [
-      project('unit', 'test/unit/**/*.test.ts', [], { testTimeout: 30_000, maxWorkers }),
-      // These files mock no module, so a worker may keep the modules that it has loaded for its next file.
-      project('main', 'test/**/*.test.ts', ['test/real/**', 'test/unit/**'], {
-        testTimeout: 90_000,
-        maxWorkers,
-        isolate: false,
-      }),
+      project('unit', 'test/unit/**/*.test.ts', [], { testTimeout: 30_000, ...OF_NPM_TEST }),
+      project('main', 'test/**/*.test.ts', ['test/real/**', 'test/unit/**'], { testTimeout: 90_000, ...OF_NPM_TEST }),
       project('real', 'test/real/*.test.ts', ['test/real/agents*'], { testTimeout: 600_000 }),
       project('postgres', OF_THE_STORE, [], { testTimeout: 90_000, globalSetup: 'test/support/postgres.ts' }),
       project('agents', 'test/real/agents*.test.ts', [], { testTimeout: 240_000 }),

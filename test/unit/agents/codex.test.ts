@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { codex } from '../../../src/agents/codex/adapter.ts';
+import * as realClock from '../../../src/process/clock.ts';
 import { recorded, startCall } from '../../agents/fixtures/replay.ts';
 
-const clock = vi.hoisted(() => ({ ms: 0 }));
-vi.mock('../../../src/process/clock.ts', () => ({ awakeMs: () => clock.ms }));
+const clock = { ms: 0 };
+beforeEach(() => void vi.spyOn(realClock, 'awakeMs').mockImplementation(() => clock.ms));
 afterEach(() => void vi.useRealTimers());
 
 const replay = async (lines, request = {}) => (await startCall(codex, request)).feed(lines);

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { opencode } from '../../../src/agents/opencode/adapter.ts';
+import * as realClock from '../../../src/process/clock.ts';
 import { startCall, summarize } from '../../agents/fixtures/replay.ts';
 
-const clock = vi.hoisted(() => ({ ms: 0 }));
-vi.mock('../../../src/process/clock.ts', () => ({ awakeMs: () => clock.ms }));
+const clock = { ms: 0 };
+beforeEach(() => void vi.spyOn(realClock, 'awakeMs').mockImplementation(() => clock.ms));
 
 const TOKENS = { input: 1000, output: 40, reasoning: 10, cache: { read: 400, write: 0 } };
 const step = (reason: string, cost = 0) => ({ type: 'step_finish', part: { reason, cost, tokens: TOKENS } });

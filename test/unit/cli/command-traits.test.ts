@@ -1,15 +1,15 @@
 // What happens before a command's own code runs. That code is replaced here.
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { load } from '../../../src/cli/load.ts';
 import { createProgram } from '../../../src/cli/program.ts';
 
-const requirePersonFor = vi.hoisted(() => vi.fn());
+const requirePersonFor = vi.fn();
+const doesNothing = new Proxy({}, { get: (_, name) => (name === 'then' ? undefined : () => {}) });
 
-vi.mock('../../../src/cli/load.ts', () => {
-  const doesNothing = new Proxy({}, { get: (_, name) => (name === 'then' ? undefined : () => {}) });
-  const loader = (name) => async () => (name === 'requireUser' ? { requirePersonFor } : doesNothing);
-  return { load: new Proxy({}, { get: (_, name) => loader(name) }) };
+beforeEach(() => {
+  for (const name of Object.keys(load))
+    vi.spyOn(load, name).mockResolvedValue(name === 'requireUser' ? { requirePersonFor } : doesNothing);
 });
-
 afterEach(() => vi.unstubAllEnvs());
 
 /** Every command and subcommand, with a word for each argument that it needs. */
