@@ -11,7 +11,7 @@ import { InputError } from './core/shared/errors.ts';
 import { buildRunDetail, type RunDetail } from './core/views/detail.ts';
 import { buildRunResult, type RunResult } from './core/views/result.ts';
 import { fireByHand, fireUntilEmpty } from './loops/dispatch/fire.ts';
-import { recordResultOfRun } from './loops/follow-up/record-result.ts';
+import { recordResultOfRun } from './loops/follow-up/result-of-run.ts';
 import { withProject } from './loops/project.ts';
 import { readLoopStatuses } from './loops/status.ts';
 import { type Host, type Watcher, withHost } from './runs/host.ts';

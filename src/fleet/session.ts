@@ -10,7 +10,7 @@ import { isLoopRun, listedNames } from '../core/security/confinement-options.ts'
 import { errorMessage } from '../core/shared/errors.ts';
 import { oneLine } from '../core/shared/text.ts';
 import { readWithdrawalReason } from '../loops/dispatch/dispatch.ts';
-import { recordResultOfRun } from '../loops/follow-up/record-result.ts';
+import { recordResultOfRun } from '../loops/follow-up/result-of-run.ts';
 import { withProject } from '../loops/project.ts';
 import { clearOrigin, familyOf } from '../runs/backends/fleet/repository.ts';
 import type { Seat } from '../runs/backends/fleet/temporal/contract.ts';

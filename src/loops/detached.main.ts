@@ -12,7 +12,7 @@ import type { DetachedReply, DetachedTask } from '../runs/lifecycle/detach.ts';
 import { landRuns } from '../runs/lifecycle/land.ts';
 import { startRun } from '../runs/lifecycle/start.ts';
 import { startConversationGoal, submitCheckout } from '../runs/outside/conversation.ts';
-import { recordResultOfRun } from './follow-up/record-result.ts';
+import { recordResultOfRun } from './follow-up/result-of-run.ts';
 
 let answered = false;
 function answer(receipt: DetachedReply): void {

@@ -28,12 +28,6 @@ export async function recordResults(host: Host, project: string, observer: Obser
   await sendNotices(host, project, observer);
 }
 
-/** Call this after a person's command on a run, so that the run's loop records the result at once. */
-export async function recordResultOfRun(host: Host, state: RunState, observer: Observer = {}): Promise<RunState> {
-  if (state.spec.assignment?.loop) await recordResults(host, state.spec.assignment.loop.project, observer);
-  return state;
-}
-
 /** Returns a message if the ending has paused the loop or lowered its level. */
 async function recordEnding(db: Db, run: RunState): Promise<string | undefined> {
   const { assignment } = run.spec;

@@ -10,7 +10,7 @@ import { decideCommand, requireSeen } from '../../core/run/commands.ts';
 import { whyResumeIsFutile } from '../../core/run/futile-resume.ts';
 import { InputError } from '../../core/shared/errors.ts';
 import { reviewText } from '../../core/views/review.ts';
-import { recordResultOfRun } from '../../loops/follow-up/record-result.ts';
+import { recordResultOfRun } from '../../loops/follow-up/result-of-run.ts';
 import { checkResumeOptions, rejectRun, stopRun } from '../../runs/lifecycle/control.ts';
 import type { DetachedTask } from '../../runs/lifecycle/detach.ts';
 import { startDetached } from '../../runs/lifecycle/detach.ts';

@@ -2,7 +2,7 @@
 
 import { validateGoal } from '../../../config/parse/validate.ts';
 import { InputError } from '../../../core/shared/errors.ts';
-import { recordResultOfRun } from '../../../loops/follow-up/record-result.ts';
+import { recordResultOfRun } from '../../../loops/follow-up/result-of-run.ts';
 import { withHost } from '../../../runs/host.ts';
 import type { ResumeOptions } from '../../../runs/lifecycle/control.ts';
 import {

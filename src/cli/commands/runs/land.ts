@@ -4,7 +4,7 @@ import { findFollowedPull } from '../../../core/forge/follow-pr.ts';
 import { exitCodeOf } from '../../../core/journal/ending.ts';
 import { landingResult } from '../../../core/landing/entries.ts';
 import { buildRunResult } from '../../../core/views/result.ts';
-import { recordResultOfRun } from '../../../loops/follow-up/record-result.ts';
+import { recordResultOfRun } from '../../../loops/follow-up/result-of-run.ts';
 import { withHost } from '../../../runs/host.ts';
 import { openPullRequest } from '../../../runs/lifecycle/control.ts';
 import { landRuns } from '../../../runs/lifecycle/land.ts';
