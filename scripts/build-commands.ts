@@ -1,45 +1,63 @@
 // Bundles the commands into CommonJS chunks, and saves V8's bytecode for them. src/cli/chunks.ts loads both.
 import path from 'node:path';
 import v8 from 'node:v8';
-import { type BuildOptions, build, type Metafile, type OutputFile, type PluginBuild, transform } from 'esbuild';
+import { type BuildOptions, type BuildResult, build, type OutputFile, type PluginBuild } from 'esbuild';
+import { build as rolldown } from 'rolldown';
 import { compileChunk, withChecksum } from '../src/cli/chunks.ts';
 
-type Output = Pick<OutputFile, 'path' | 'text'>;
-
-/** CommonJS in which `import()` becomes `require()`, so that Node's loader of ES modules never starts. */
-const COMMON_JS = { format: 'cjs', supported: { 'dynamic-import': false } } as const;
-const NAMES = { outExtension: { '.js': '.cjs' }, write: false, metafile: true } as const;
-
 export interface Commands {
-  metafile: Metafile;
-  outputFiles: Output[];
+  /** The source files that went into the chunks. */
+  inputs: string[];
+  /** The name of each command's chunk, by the absolute path of its source. */
+  entries: Map<string, string>;
+  outputFiles: Pick<OutputFile, 'path' | 'text'>[];
 }
 
-/** esbuild splits only ES modules into chunks, so each chunk is converted to CommonJS afterwards. */
-export async function buildCommands(options: BuildOptions): Promise<Commands> {
+/**
+ * In these chunks `import()` becomes `require()`, so that Node's loader of ES modules never starts. Rolldown makes them,
+ * because esbuild splits only ES modules.
+ */
+export async function buildCommands(input: string[], external: string[], target: string): Promise<Commands> {
   // V8 takes bytecode for any source of the same length. So every name has a hash, and never meets stale bytecode.
-  const { metafile, outputFiles } = await build({ ...options, ...NAMES, entryNames: '[name]-[hash]' });
-  const { platform, target, minifyWhitespace, lineLimit } = options;
-  const toCommonJs = async ({ path: file, text }: Output): Promise<Output> => {
-    const ownUrl = 'const __url = require("node:url").pathToFileURL(__filename).href;';
-    const banner = `"use strict";${text.includes('import.meta.url') ? ownUrl : ''}`;
-    const define = { 'import.meta.url': '__url' };
-    const settings = { ...COMMON_JS, platform, target, minifyWhitespace, lineLimit, banner, define };
-    return { path: file, text: (await transform(text, settings)).code };
+  const names = '[name]-[hash].cjs';
+  const { output } = await rolldown({
+    input,
+    platform: 'node',
+    external: (name) => external.some((dependency) => name === dependency || name.startsWith(`${dependency}/`)),
+    resolve: { mainFields: ['module', 'main'] },
+    transform: { target },
+    preserveEntrySignatures: 'allow-extension',
+    write: false,
+    output: {
+      format: 'cjs',
+      strict: true,
+      dynamicImportInCjs: false,
+      entryFileNames: names,
+      chunkFileNames: names,
+      minify: { mangle: false },
+      comments: false,
+      // V8 would need two bytes for each character of a chunk that has a single other one.
+      charset: 'ascii',
+    },
+  });
+  const chunks = output.filter((file) => file.type === 'chunk');
+  return {
+    inputs: chunks.flatMap(({ moduleIds }) => moduleIds),
+    entries: new Map(
+      chunks.filter(({ isEntry }) => isEntry).map((chunk) => [chunk.facadeModuleId ?? '', chunk.fileName]),
+    ),
+    outputFiles: chunks.map(({ fileName, code }) => ({ path: path.resolve('dist', fileName), text: code })),
   };
-  return { metafile, outputFiles: await Promise.all(outputFiles.map(toCommonJs)) };
 }
 
 /** Bundles dist/pawl.cjs. It holds only what the help needs, and loads a command's chunk when the command runs. */
-export function buildEntryPoint(options: BuildOptions, commands: Commands): Promise<Commands> {
-  const chunks = new Map(
-    Object.entries(commands.metafile.outputs).flatMap(([chunk, { entryPoint }]) =>
-      entryPoint ? [[path.resolve(entryPoint), path.basename(chunk)] as const] : [],
-    ),
-  );
+export function buildEntryPoint(
+  options: BuildOptions,
+  { entries }: Commands,
+): Promise<BuildResult<{ write: false; metafile: true }>> {
   const setup = ({ onResolve, onLoad }: PluginBuild): void => {
     onResolve({ filter: /^\.\/commands\// }, ({ path: file, resolveDir }) => ({
-      path: chunks.get(path.resolve(resolveDir, file)),
+      path: entries.get(path.resolve(resolveDir, file)),
       namespace: 'chunk',
     }));
     onLoad({ filter: /./, namespace: 'chunk' }, ({ path: chunk }) => ({
@@ -51,7 +69,15 @@ export function buildEntryPoint(options: BuildOptions, commands: Commands): Prom
       kind === 'dynamic-import' && path.basename(importer) === 'manifest.ts' ? { external: true } : undefined,
     );
   };
-  return build({ ...options, ...COMMON_JS, ...NAMES, plugins: [{ name: 'commands', setup }] });
+  return build({
+    ...options,
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    outExtension: { '.js': '.cjs' },
+    write: false,
+    metafile: true,
+    plugins: [{ name: 'commands', setup }],
+  });
 }
 
 /** The bytecode of every function in a chunk that is on disk. */

@@ -26,22 +26,19 @@ const COMMON = {
   write: false,
 } satisfies BuildOptions;
 
-const IN_CHUNKS = {
-  ...COMMON,
-  splitting: true,
-  format: 'esm',
-  external: Object.keys(manifest.dependencies),
-} satisfies BuildOptions;
+const external = Object.keys(manifest.dependencies);
 
-const commands = await buildCommands({ ...IN_CHUNKS, entryPoints: filesUnder('src/cli/commands', '.ts') });
+const commands = await buildCommands(filesUnder('src/cli/commands', '.ts'), external, COMMON.target);
 /** Each `NAME.main.ts` is a program of its own, which pawl starts as dist/NAME.main.js. */
 const programs = filesUnder('src', '.main.ts');
 
 const builds = await Promise.all([
-  commands,
   buildEntryPoint({ ...COMMON, entryPoints: ['src/cli/pawl.ts'] }, commands),
   build({
-    ...IN_CHUNKS,
+    ...COMMON,
+    splitting: true,
+    format: 'esm',
+    external,
     entryPoints: ['src/index.ts', 'src/cli/demo/scripted-agent.ts', ...programs],
     entryNames: '[name]',
     // Some bundled packages are CommonJS, and ask for Node's own modules with `require`.
@@ -71,12 +68,12 @@ if (process.argv.includes('--clean')) fs.rmSync('dist', { recursive: true, force
 // The declarations take longest, so another process writes them meanwhile.
 const tsc = ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'];
 const declarations = once(spawn(process.execPath, tsc, { stdio: 'inherit' }), 'exit');
-for (const { path: file, text } of builds.flatMap(({ outputFiles }) => outputFiles))
+for (const { path: file, text } of [commands, ...builds].flatMap(({ outputFiles }) => outputFiles))
   replaceFile(file, text, text.startsWith('#!') ? 0o755 : 0o644);
 for (const { path: chunk } of commands.outputFiles) replaceFile(bytecodeFile(chunk), compileToBytecode(chunk), 0o644);
 fs.writeFileSync(
   'dist/LICENSES.txt',
-  licencesOf([GRAMMAR_FOLDER, ...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))]),
+  licencesOf([GRAMMAR_FOLDER, ...commands.inputs, ...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))]),
 );
 for (const { name } of GRAMMARS) {
   const file = `tree-sitter-${name}.wasm`;

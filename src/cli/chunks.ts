@@ -35,7 +35,7 @@ export function readBytecode(chunk: string): Buffer | undefined {
 
 /** V8 compiles the source instead if it rejects `bytecode`, as it does when Node runs with other V8 flags. */
 export function compileChunk(chunk: string, bytecode?: Buffer): vm.Script {
-  const source = `(function (module, require, __filename) {${fs.readFileSync(chunk, 'utf8')}\n})`;
+  const source = `(function (module, exports, require, __filename) {${fs.readFileSync(chunk, 'utf8')}\n})`;
   return new vm.Script(source, { filename: chunk, cachedData: bytecode });
 }
 
@@ -44,10 +44,13 @@ export function loadChunk(chunk: string): unknown {
   const known = loaded.get(chunk);
   if (known) return known.exports;
   const script = compileChunk(chunk, readBytecode(chunk));
+  const folder = path.dirname(chunk);
   const requireInChunk = (name: string): unknown =>
-    name.startsWith('./') ? loadChunk(path.join(path.dirname(chunk), name)) : createRequire(chunk)(name);
+    name.startsWith('./')
+      ? loadChunk(folder + name.slice(1))
+      : (process.getBuiltinModule(name) ?? createRequire(chunk)(name));
   const module = { exports: {} };
-  script.runInThisContext()(module, requireInChunk, chunk);
+  script.runInThisContext()(module, module.exports, requireInChunk, chunk);
   loaded.set(chunk, module);
   return module.exports;
 }
