@@ -1,9 +1,10 @@
 // Commands that keep running beside those of a run. Each has a mark of its own, because a scope ends every process with
 // its mark after each command.
-import { spawn } from 'node:child_process';
+
 import { shellQuote } from '../core/shared/text.ts';
 import { type CommandLaunch, type Exit, openScope } from './scope.ts';
 import { hasBash } from './shell.ts';
+import { spawnDetached } from './spawn-detached.ts';
 import type { Env } from './which.ts';
 
 /** Shell code that waits until it is ended. */
@@ -47,10 +48,9 @@ export function serverScript(command: string): string {
 
 /** Arranges that a program runs if pawl dies, as after `kill -9`. Returns the function that cancels this. */
 export function runIfPawlDies(argv: readonly string[], cwd: string, env: Env): () => void {
-  const child = spawn('/bin/sh', ['-c', 'read -r _ || exec "$@"', 'sh', ...argv], {
+  const child = spawnDetached('/bin/sh', ['-c', 'read -r _ || exec "$@"', 'sh', ...argv], {
     cwd,
     env,
-    detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   // Errors are ignored, because the next owner of the run does the same work.

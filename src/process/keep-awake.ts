@@ -1,6 +1,6 @@
 // Keeps the machine from going to sleep while pawl works.
 
-import { spawn } from 'node:child_process';
+import { spawnDetached } from './spawn-detached.ts';
 import type { Env } from './which.ts';
 import { which } from './which.ts';
 
@@ -18,10 +18,9 @@ export function keepAwake(env: Env): () => void {
   for (const [name, ...args] of INHIBITORS) {
     const program = which(name, env);
     if (!program) continue;
-    const child = spawn(program, [...args, 'cat'], {
+    const child = spawnDetached(program, [...args, 'cat'], {
       cwd: '/',
       env,
-      detached: true,
       stdio: ['pipe', 'ignore', 'ignore'],
     });
     child.on('error', () => {}).unref();

@@ -1,9 +1,10 @@
 // Runs a program that pawl itself needs, such as git, until it ends. Agents and checks run in a scope instead
 // (scope.ts).
-import { type ChildProcess, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { formatDuration } from '../core/shared/units.ts';
 import { signalProcess } from './cleanup/kill.ts';
 import { setAwakeTimeout } from './clock.ts';
+import { spawnDetached } from './spawn-detached.ts';
 import type { Env } from './which.ts';
 
 const STDERR_KEPT = 4000;
@@ -35,28 +36,12 @@ process.on('exit', () => {
   for (const { pid } of RUNNING) if (pid) signalProcess(-pid, 'SIGTERM');
 });
 
-/**
- * A new process is in the terminal's process group for a moment, until it detaches. If the terminal closes or Ctrl-C is
- * pressed just then, the process dies before the program has begun. So it is started once more.
- */
-export async function runProgram(call: ProgramCall): Promise<ProgramOutput> {
-  const { output, signal } = await runOnce(call);
-  const isSilent = output.stdout.length === 0 && output.stderr === '';
-  return (signal === 'SIGHUP' || signal === 'SIGINT') && isSilent ? (await runOnce(call)).output : output;
-}
-
-interface Attempt {
-  output: ProgramOutput;
-  signal: NodeJS.Signals | null;
-}
-
-function runOnce({ program, args, cwd, env, input, timeoutMs }: ProgramCall): Promise<Attempt> {
+export function runProgram({ program, args, cwd, env, input, timeoutMs }: ProgramCall): Promise<ProgramOutput> {
   return new Promise((resolve, reject) => {
     // Detached, so that Ctrl-C does not interrupt a checkpoint and nothing can prompt on the terminal.
-    const child = spawn(program, args, {
+    const child = spawnDetached(program, args, {
       cwd,
       env,
-      detached: true,
       stdio: [input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
     });
     RUNNING.add(child);
@@ -81,11 +66,10 @@ function runOnce({ program, args, cwd, env, input, timeoutMs }: ProgramCall): Pr
       RUNNING.delete(child);
       reject(error);
     });
-    child.on('close', (code, signal) => {
+    child.on('close', (code) => {
       cancel();
       RUNNING.delete(child);
-      const output = { code: code ?? -1, stdout: Buffer.concat(stdout), stderr, ...(timedOut && { timedOut }) };
-      resolve({ output, signal });
+      resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr, ...(timedOut && { timedOut }) });
     });
   });
 }

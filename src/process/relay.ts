@@ -1,13 +1,13 @@
 // Data in a pipe is lost when the reader is killed. A relay is a small shell between a command and pawl. It outlives
 // both, and copies the lines that must not be lost to a file.
 
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signalProcess } from './cleanup/kill.ts';
 import { setAwakeTimeout } from './clock.ts';
+import { spawnDetached } from './spawn-detached.ts';
 import { systemPath } from './which.ts';
 
 /** A relay ends when its input closes. This limits the wait if a process that pawl cannot find keeps the input open. */
@@ -42,10 +42,9 @@ export interface Relay {
 /** The relay carries no mark, so no watchdog kills it. */
 export async function startRelay({ file, words, lineBytes }: OutputCopy): Promise<Relay> {
   const args = ['-c', SCRIPT, 'sh', file, String(lineBytes), ...words.flatMap((word) => ['-e', word])];
-  const child = spawn('/bin/sh', args, {
+  const child = spawnDetached('/bin/sh', args, {
     cwd: '/',
     env: { PATH: systemPath(), LC_ALL: 'C' },
-    detached: true,
     stdio: ['pipe', 'pipe', 'ignore'],
   });
   const exited = once(child, 'exit');

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import type { Readable } from 'node:stream';
@@ -9,6 +9,7 @@ import { startWatchdog } from './cleanup/watchdog.ts';
 import { drain, pipesScript, readChunks } from './pipes.ts';
 import { type OutputCopy, type Relay, startRelay } from './relay.ts';
 import { shellArgv } from './shell.ts';
+import { spawnDetached } from './spawn-detached.ts';
 import type { Env } from './which.ts';
 
 /**
@@ -96,11 +97,10 @@ function startCommand(launch: CommandLaunch, mark: string, relay: Relay | undefi
   const [program = '', ...args] = [...shellArgv(script), 'pawl', ...confine, ...inner];
   const stdin = fs.openSync(launch.inputFile ?? '/dev/null', 'r');
   try {
-    return spawn(program, args, {
+    return spawnDetached(program, args, {
       cwd,
       env: { ...env, PWD: cwd },
       stdio: [stdin, relay?.input ?? 'pipe', onStderr ? 'pipe' : 'ignore'],
-      detached: true,
     });
   } finally {
     fs.closeSync(stdin);

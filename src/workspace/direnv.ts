@@ -1,23 +1,31 @@
 // direnv runs an `.envrc` only if the user has allowed it at that very path, and a worktree has another path.
-import { execFile } from 'node:child_process';
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { isInside } from '../core/shared/paths.ts';
+import { runProgram } from '../process/program.ts';
 import { type Env, which } from '../process/which.ts';
 import { readIfExists } from './files.ts';
 import { folderAndParents } from './packages/projects.ts';
+
+const STATUS_TIMEOUT_MS = 60_000;
 
 /** Whether direnv is installed, and the user has allowed the `.envrc` that applies in `folder`. */
 export async function hasAllowedEnvrc(checkout: string, folder: string, env: Env): Promise<boolean> {
   const hasFile = folderAndParents(folder).some((each) => fs.existsSync(path.join(checkout, each, '.envrc')));
   const direnv = hasFile && which('direnv', env);
   if (!direnv) return false;
-  const status = await new Promise<string>((resolve) => {
-    execFile(direnv, ['status'], { cwd: path.join(checkout, folder), env }, (_, stdout) => resolve(stdout));
-  });
+  const call = {
+    program: direnv,
+    args: ['status'],
+    cwd: path.join(checkout, folder),
+    env,
+    timeoutMs: STATUS_TIMEOUT_MS,
+  };
+  const status = await runProgram(call).catch(() => undefined);
   // From version 2.33 on, 0 stands for "allowed".
-  return /^Found RC allowed (true|0)$/m.test(status);
+  return /^Found RC allowed (true|0)$/m.test(status?.stdout.toString() ?? '');
 }
 
 /** Whether direnv has put the checkout's variables into `env`. */

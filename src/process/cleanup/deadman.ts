@@ -1,5 +1,5 @@
-import { spawn } from 'node:child_process';
 import fs from 'node:fs';
+import { spawnDetached } from '../spawn-detached.ts';
 import { KILL_MARKED, killerEnv } from './watchdog.ts';
 
 const CHECKS = 4;
@@ -32,7 +32,7 @@ export function startDeadman(mark: string, file: string, ms: number): () => void
   beat();
   const timer = setInterval(beat, ms / 10);
   const args = ['-c', SCRIPT, 'sh', file, String(ms / (CHECKS + 1) / 1000)];
-  const child = spawn('/bin/sh', args, { cwd: '/', env: killerEnv(mark), detached: true, stdio: 'ignore' });
+  const child = spawnDetached('/bin/sh', args, { cwd: '/', env: killerEnv(mark), stdio: 'ignore' });
   child.on('error', () => {}).unref();
   return (): void => {
     clearInterval(timer);

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawnDetached } from '../spawn-detached.ts';
 import type { Env } from '../which.ts';
 import { systemPath } from '../which.ts';
 import { listingScript } from './mark.ts';
@@ -19,10 +19,9 @@ export function killerEnv(mark: string): Env {
  * the function that sends the line.
  */
 export function startWatchdog(mark: string): () => void {
-  const child = spawn('/bin/sh', ['-c', `read -r _ && exit; ${KILL_MARKED}`], {
+  const child = spawnDetached('/bin/sh', ['-c', `read -r _ && exit; ${KILL_MARKED}`], {
     cwd: '/',
     env: killerEnv(mark),
-    detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   // Errors are ignored. The run works without a watchdog, and `pawl resume` ends any orphans.

@@ -1,11 +1,11 @@
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { ConfinementPolicy } from '../../core/security/path-rules.ts';
-import { InputError } from '../../core/shared/errors.ts';
+import { errorMessage, InputError } from '../../core/shared/errors.ts';
 import { oneLine } from '../../core/shared/text.ts';
 import { readProcFile } from '../cleanup/mark.ts';
+import { runProgram } from '../program.ts';
 import { type Env, which } from '../which.ts';
 import { bubblewrapFlags } from './bubblewrap.ts';
 import { seatbeltFlags } from './seatbelt.ts';
@@ -105,12 +105,11 @@ async function probeSandbox({ prefix }: Sandbox, strict: boolean): Promise<strin
   });
   const script = 'exec 2>/dev/null; (read -r line < ../secret; echo "$line") > allowed; (echo > ../../forbidden); true';
   try {
-    const failure = await new Promise<string | undefined>((resolve) => {
-      const options = { cwd: inside, env: {}, timeout: 20_000 };
-      execFile(program, [...args, '/bin/sh', '-c', script], options, (error, _, stderr) =>
-        resolve(error ? stderr || error.message : undefined),
-      );
-    });
+    const trial = { program, args: [...args, '/bin/sh', '-c', script], cwd: inside, env: {}, timeoutMs: 20_000 };
+    const failure = await runProgram(trial).then(
+      ({ code, stderr }) => (code === 0 ? undefined : stderr || `a trial command exited with ${code}`),
+      errorMessage,
+    );
     const allowed = path.join(inside, 'allowed');
     const confined =
       fs.existsSync(allowed) &&

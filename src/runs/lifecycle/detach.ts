@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { text } from 'node:stream/consumers';
 import { InputError, OutsideError } from '../../core/shared/errors.ts';
+import { spawnDetached } from '../../process/spawn-detached.ts';
 import type { Env } from '../../process/which.ts';
 import type { ConversationRequest } from '../outside/conversation.ts';
 import type { ResumeOptions, ReviseOptions } from './control.ts';
@@ -35,7 +35,7 @@ export async function startDetached(
 ): Promise<string> {
   if (signal?.aborted) throw new InputError('The command was stopped, so nothing was done.');
   const program = createRequire(import.meta.url).resolve('#dist/detached.main.js');
-  const child = spawn(process.execPath, [program], { env, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
+  const child = spawnDetached(process.execPath, [program], { env, stdio: ['pipe', 'pipe', 'ignore'] });
   child.unref();
   child.on('error', () => {});
   child.stdin.on('error', () => {}).end(JSON.stringify({ ...task, actor }));

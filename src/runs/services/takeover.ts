@@ -1,7 +1,8 @@
 // The services of a takeover outlive the command that began it. A process of their own keeps them up.
-import { spawn } from 'node:child_process';
+
 import { createRequire } from 'node:module';
 import { markedEnv, newMark } from '../../process/cleanup/mark.ts';
+import { spawnDetached } from '../../process/spawn-detached.ts';
 import type { Env } from '../../process/which.ts';
 
 export interface TakeoverServices {
@@ -16,10 +17,9 @@ export interface TakeoverServices {
 export function startForTakeover(env: Env, id: string): Promise<TakeoverServices> {
   const program = createRequire(import.meta.url).resolve('#dist/keep-services.main.js');
   const mark = newMark();
-  const child = spawn(process.execPath, [program, id, mark], {
+  const child = spawnDetached(process.execPath, [program, id, mark], {
     cwd: '/',
     env: markedEnv(env, mark),
-    detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
   return new Promise((resolve) => {

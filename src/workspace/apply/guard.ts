@@ -1,7 +1,8 @@
 // Keeps the checkout consistent when pawl is killed in the middle of an apply.
-import { spawn } from 'node:child_process';
+
 import { createRequire } from 'node:module';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { spawnDetached } from '../../process/spawn-detached.ts';
 import type { WorkFolder } from './moves.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -19,10 +20,9 @@ export interface ApplyGuard {
  */
 export function startGuard({ checkout, folder }: WorkFolder): ApplyGuard {
   const program = createRequire(import.meta.url).resolve('#dist/apply-guard.main.js');
-  const child = spawn(process.execPath, [program, checkout, folder], {
+  const child = spawnDetached(process.execPath, [program, checkout, folder], {
     cwd: '/',
     env: { ...process.env, NODE_OPTIONS: undefined },
-    detached: true,
     stdio: ['pipe', 'pipe', 'inherit'],
   });
   const ended = new Promise((resolve) => child.on('error', resolve).on('exit', resolve));

@@ -64,15 +64,3 @@ function isRunning(pid) {
     return false;
   }
 }
-
-test.each([
-  { first: 'kill -HUP $$', code: 0, calls: 2 },
-  { first: 'kill -INT $$', code: 0, calls: 2 },
-  { first: 'echo begun; kill -HUP $$', code: -1, calls: 1 },
-  { first: 'kill -TERM $$', code: -1, calls: 1 },
-])('a program that ends with `$first` is started $calls times', async ({ first, code, calls }) => {
-  const cwd = tempFolder();
-  const script = `echo >> calls; [ -e again ] && exit 0; touch again; ${first}`;
-  const output = await runProgram({ program: '/bin/sh', args: ['-c', script], cwd, env: {}, timeoutMs: 20_000 });
-  expect([output.code, fs.readFileSync(`${cwd}/calls`, 'utf8').length]).toEqual([code, calls]);
-});
