@@ -1,7 +1,8 @@
 // Many loops and many processes on one store.
 
-import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { fireByHand } from '../../src/loops/dispatch/fire.ts';
+import { withProject } from '../../src/loops/project.ts';
 import { withHost } from '../../src/runs/host.ts';
 import { readRun } from '../../src/runs/queries/runs.ts';
 import { freeze } from '../support/database.ts';
@@ -196,26 +197,49 @@ test('a stop that the run’s process died before carrying out is not undone by 
   expect([(await p.json(['show', id])).outcome, agent.calls()]).toEqual(['stopped', 1]);
 });
 
+/**
+ * Fires `triage` while another loop has the only place, and calls `decide` once its interrupted run waits for that place.
+ * The fire runs in this process, because nothing shows from outside that the wait has begun.
+ */
+async function decideDuringWait(p, decide) {
+  p.config({ maxRuns: 1 });
+  p.loop('other', { agent: p.agent(`${GATE}; ${REPORT}`) }, 'Look.');
+  const other = p.fire('other');
+  await until(() => p.note('in'), 'the other loop');
+  await p.json(['unpause', 'triage']);
+  await withProject(p.repo, p.env, {}, async (project) => {
+    const waits = vi.spyOn(project.runQueue, 'waitForTurn');
+    const firing = fireByHand(project, 'triage');
+    await until(() => waits.mock.calls.length > 0, 'the wait');
+    await decide().finally(p.go);
+    await Promise.all([other, firing]);
+  });
+}
+
 test('a run that a person rejects while it waits to go on stays rejected', async () => {
   const p = loopProject();
-  p.config({ maxRuns: 1 });
-  const agent = p.agent(`[ $CALL = 1 ] && heartbeat beat; ${REPORT}`);
-  p.loop('triage', { source: p.source(item('1')), agent });
-  p.loop('other', { agent: p.agent(`${GATE}; ${REPORT}`) }, 'Look.');
+  p.loop('triage', { source: p.source(item('1')), agent: p.agent(`[ $CALL = 1 ] && heartbeat beat; ${REPORT}`) });
   const first = p.fire('triage');
   await until(() => p.note('beat'), 'the agent');
   const [id] = (await p.json(['pause', 'triage', '--stop'])).stopped;
   await first;
-  const other = p.fire('other');
-  await until(() => p.note('in'), 'the other loop');
-  await p.json(['unpause', 'triage']);
-  const second = p.fire('triage');
-  // Nothing shows that a firing has begun to wait for its turn.
-  await sleep(2000);
-  expect((await p.json(['reject', id])).outcome).toBe('stopped');
-  p.go();
-  await Promise.all([other, second]);
+  await decideDuringWait(p, async () => expect((await p.json(['reject', id])).outcome).toBe('stopped'));
   expect(await p.json(['show', id])).toMatchObject({ outcome: 'stopped', reason: 'A person rejected it.' });
+});
+
+test('a crashed run that gets a note while it waits to go on goes on, with the note', async () => {
+  const p = loopProject();
+  const agent = p.agent(`[ $CALL = 1 ] && heartbeat beat; ${REPORT}`);
+  p.loop('triage', { source: p.source(item('1')), agent });
+  const { child, done } = p.start(['fire', 'triage']);
+  await until(() => p.note('beat'), 'the agent');
+  freeze(p, child, 'update claims set expires_at = 0');
+  child.kill('SIGKILL');
+  await done;
+  const [{ id }] = await p.json(['runs']);
+  await decideDuringWait(p, async () => expect((await p.json(['note', id, 'Start with the logs.'])).code).toBe(0));
+  expect((await p.json(['show', id])).outcome).toBe('reported');
+  expect(agent.prompt(2)).toContain('Start with the logs.');
 });
 
 test.each([

@@ -45,12 +45,29 @@ test('a decision waits while the run’s process still sends its notice, and Ctr
   expectOutcome(await p.json(['show', id]), 'met');
 });
 
+/** Starts a command with `-d`, and returns once its process in the background is there. */
+async function detaching(p, ...args) {
+  const command = p.start([...args, '-d']);
+  const search = ['-P', String(command.child.pid), '-x', 'pawl'];
+  await until(() => spawnSync('pgrep', search).status === 0, 'the process in the background');
+  return command;
+}
+
+test('a decision in the background is carried out although the command that gave it was killed', async () => {
+  const p = loopProject();
+  const { id, answer } = await sendingItsNotice(p);
+  const { child, done } = await detaching(p, 'approve', id);
+  child.kill('SIGKILL');
+  await done;
+  answer();
+  await until(async () => (await p.json(['show', id])).outcome === 'met', 'the approval');
+  expect(p.at((await p.json(['show', id])).branch, 'src/add.js')).toContain('a + b');
+});
+
 test('Ctrl-C also calls off a decision that was to go on in the background', async () => {
   const p = loopProject();
   const { id, answer } = await sendingItsNotice(p);
-  const { child, done } = p.start(['resume', id, '--note', 'More', '-d']);
-  const findBackground = () => spawnSync('pgrep', ['-P', String(child.pid), '-x', 'pawl'], { encoding: 'utf8' }).stdout;
-  await until(findBackground, 'the process in the background');
+  const { child, done } = await detaching(p, 'resume', id, '--note', 'More');
   child.kill('SIGINT');
   const calledOff = await done;
   answer();

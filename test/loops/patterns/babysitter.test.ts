@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { followRuns } from '../../../src/loops/follow-up/follow-pr.ts';
+import { withProject } from '../../../src/loops/project.ts';
 import { github } from '../../support/github/index.ts';
 import { GATE, loopProject, proposing, REPORT } from '../../support/loops.ts';
 import { fixed, until } from '../../support/project.ts';
@@ -278,4 +280,14 @@ test('a fix that is merged between its push and its comment is met, and accepted
   ]);
   await p.json(['tick']);
   expect(await p.json(['show', id])).toMatchObject({ opinion: 'accepted', pullRequest: { state: 'merged' } });
+});
+
+test('a merge that two followers see at once is noted once', async () => {
+  const { p, gh, pull } = await watched('fix mul');
+  await p.fire(LOOP);
+  gh.merge(pull.number);
+  const notes = [];
+  const observer = { onNote: (_, { text }) => notes.push(text) };
+  await withProject(p.repo, p.env, observer, (project) => Promise.all([followRuns(project), followRuns(project)]));
+  expect(notes).toEqual([`Pull request #${pull.number} was merged.`]);
 });
