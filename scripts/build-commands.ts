@@ -6,7 +6,7 @@ import { build as rolldown } from 'rolldown';
 import { compileChunk, withChecksum } from '../src/cli/chunks.ts';
 
 export interface Commands {
-  /** The source files that went into the chunks. */
+  /** The source files that went into the chunks, relative to the project. */
   inputs: string[];
   /** The name of each command's chunk, by the absolute path of its source. */
   entries: Map<string, string>;
@@ -36,13 +36,13 @@ export async function buildCommands(input: string[], external: string[], target:
       chunkFileNames: names,
       minify: { mangle: false },
       comments: false,
-      // V8 would need two bytes for each character of a chunk that has a single other one.
+      // One character outside ASCII can double the memory that V8 needs for a chunk's source.
       charset: 'ascii',
     },
   });
   const chunks = output.filter((file) => file.type === 'chunk');
   return {
-    inputs: chunks.flatMap(({ moduleIds }) => moduleIds),
+    inputs: chunks.flatMap(({ moduleIds }) => moduleIds.map((file) => path.relative('.', file))),
     entries: new Map(
       chunks.filter(({ isEntry }) => isEntry).map((chunk) => [chunk.facadeModuleId ?? '', chunk.fileName]),
     ),
