@@ -4,8 +4,8 @@ import { readProcFile } from './cleanup/mark.ts';
 /** A terminal that closes sends two or three signals. */
 const MOST_STARTS = 10;
 
-/** The flag PF_FORKNOEXEC in /proc/PID/stat: the process was forked, and has started no program. */
-const FORKED_ONLY = 0x40;
+/** The flags PF_EXITING and PF_FORKNOEXEC in /proc/PID/stat: the process is ending, and has started no program. */
+const DIED_FORKED = 0x4 | 0x40;
 
 /**
  * Like `spawn`, but in a new session, where neither Ctrl-C nor a closing terminal reaches the program.
@@ -24,7 +24,8 @@ export const spawnDetached = ((program: string, args: readonly string[], options
 function diedBeforeProgram({ pid }: ChildProcess): boolean {
   if (pid === undefined) return false;
   const stat = readProcFile(pid, 'stat');
-  // The flags are the seventh field after the program's name, which is in brackets.
-  const flags = Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ')[6]);
-  return (flags & FORKED_ONLY) !== 0;
+  // The fields after the program's name, which is in brackets.
+  const [, parent, , , , , flags] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  // If /proc belongs to another namespace of process ids, this is some other process.
+  return Number(parent) === process.pid && (Number(flags) & DIED_FORKED) === DIED_FORKED;
 }

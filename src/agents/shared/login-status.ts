@@ -1,9 +1,8 @@
 // Helpers with which adapters find out who pays for a CLI's calls.
-
+import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import os from 'node:os';
 import type { Account } from '../../core/journal/agent.ts';
-import { runProgram } from '../../process/program.ts';
 import type { Env } from '../../process/which.ts';
 
 const STATUS_TIMEOUT_MS = 5000;
@@ -20,16 +19,16 @@ export const UNRESTRICTED_TOOLS = 'its editing tools and its shell can read, wri
 /** The API keys that an agent with no fixed vendor may sign in with. */
 export const PROVIDER_KEYS = /^(ANTHROPIC|OPENAI|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI)_API_KEY$/;
 
-/** Runs a CLI's status command outside any project, and returns its output whatever the exit code. Empty if it cannot start. */
-export async function runStatusCommand(
+/** Runs a CLI's status command outside any project, and returns its output whatever the exit code. */
+export function runStatusCommand(
   program: string,
   args: string[],
   env: Env,
 ): Promise<{ stdout: string; stderr: string }> {
-  const output = await runProgram({ program, args, cwd: '/', env, timeoutMs: STATUS_TIMEOUT_MS }).catch(
-    () => undefined,
-  );
-  return { stdout: output?.stdout.toString() ?? '', stderr: output?.stderr ?? '' };
+  return new Promise((resolve) => {
+    const options = { cwd: '/', env, timeout: STATUS_TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
+    execFile(program, args, options, (_error, stdout, stderr) => resolve({ stdout, stderr })).stdin?.end();
+  });
 }
 
 /** A stable id for an account. `parts` may be secrets, so they are hashed. */

@@ -1,7 +1,6 @@
 // Finds the address of the API, the repository and the token.
-
+import { execFile } from 'node:child_process';
 import { InputError } from '../../core/shared/errors.ts';
-import { runProgram } from '../../process/program.ts';
 import { type Env, which } from '../../process/which.ts';
 import { parseAddress } from '../address.ts';
 import { createFetch, type ForgeFetch } from '../fetch.ts';
@@ -60,6 +59,7 @@ function isGitHubCom(host: string | undefined): boolean {
 async function readOutput(name: string, args: string[], env: Env): Promise<string> {
   const program = which(name, env);
   if (!program) return '';
-  const output = await runProgram({ program, args, cwd: '.', env, timeoutMs: 10_000 }).catch(() => undefined);
-  return output?.code === 0 ? output.stdout.toString() : '';
+  return new Promise((resolve) => {
+    execFile(program, args, { env, timeout: 10_000 }, (error, stdout) => resolve(error ? '' : stdout));
+  });
 }

@@ -5,10 +5,9 @@ import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
-import { runStatusCommand } from '../../../src/agents/shared/login-status.ts';
-import { findLogin } from '../../../src/forge/github/auth.ts';
 import { trySandbox } from '../../../src/process/sandbox/sandbox.ts';
 import { hasAllowedEnvrc } from '../../../src/workspace/direnv.ts';
+import { testWith } from '../../support/programs.ts';
 import { ROOT, tempFolder } from '../../support/project.ts';
 
 const STARTS = 60;
@@ -33,31 +32,39 @@ const startsUnderSignal = (signal) => `
   sender.stdin.end();
   console.log(JSON.stringify(codes));`;
 
-test.each(['HUP', 'INT'])('a program runs exactly once if SIG%s arrives while it starts', async (signal) => {
+async function expectEachRunsOnce(signal, wrap = []) {
   const cwd = tempFolder();
   const outfile = path.join(cwd, 'parent.mjs');
   const stdin = { contents: startsUnderSignal(signal), resolveDir: ROOT };
   buildSync({ stdin, outfile, bundle: true, platform: 'node', format: 'esm' });
-  const parent = spawn(process.execPath, [outfile], { cwd, env: {}, detached: true });
+  const [program, ...args] = [...wrap, process.execPath, outfile];
+  const parent = spawn(program, args, { cwd, env: { PATH: '/usr/bin:/bin' }, detached: true });
   expect(await json(parent.stdout)).toEqual(Array(STARTS).fill(0));
   expect(fs.readFileSync(path.join(cwd, 'calls'), 'utf8')).toHaveLength(STARTS);
-});
+}
 
-test('the programs that pawl asks about the machine each have a process group of their own', async () => {
+test.each(['HUP', 'INT'])('a program runs exactly once if SIG%s arrives while it starts', (signal) =>
+  expectEachRunsOnce(signal),
+);
+
+const WITH_OUTER_PROC = ['unshare', '--user', '--map-root-user', '--pid', '--fork'];
+
+// SIGWINCH ends no process.
+testWith(...WITH_OUTER_PROC, 'true')('a program runs once where /proc shows the processes of another namespace', () =>
+  expectEachRunsOnce('WINCH', WITH_OUTER_PROC),
+);
+
+test('the probes of direnv and of the sandbox each have a process group of their own', async () => {
   const bin = tempFolder();
   const env = { PATH: bin };
   const answers = {
-    codex: 'echo Logged in',
     direnv: 'echo Found RC allowed true',
-    gh: 'echo made-up',
     bwrap: 'echo in its own group >&2; exit 1',
     'sandbox-exec': 'echo in its own group >&2; exit 1',
   };
   for (const [name, answer] of Object.entries(answers))
     fs.writeFileSync(path.join(bin, name), `#!/bin/bash\nkill -0 -- -$$ || exit\n${answer}\n`, { mode: 0o755 });
   fs.writeFileSync(path.join(bin, '.envrc'), '');
-  expect.soft((await runStatusCommand('codex', [], env)).stdout).toBe('Logged in\n');
-  expect.soft(await hasAllowedEnvrc(bin, '', env)).toBe(true);
-  expect.soft(await trySandbox(env, false)).toEqual({ error: expect.stringContaining('in its own group') });
-  expect((await findLogin('https://github.com/acme/widgets', env)).token).toBe('made-up');
+  expect(await hasAllowedEnvrc(bin, '', env)).toBe(true);
+  expect(await trySandbox(env, false)).toEqual({ error: expect.stringContaining('in its own group') });
 });
