@@ -3,6 +3,7 @@
 import type { RunState } from '../core/journal/state.ts';
 import type { Host } from '../runs/host.ts';
 import { withHost } from '../runs/host.ts';
+import { stopRun } from '../runs/lifecycle/control.ts';
 import type { DetachedTask } from '../runs/lifecycle/detach.ts';
 import { startDetached } from '../runs/lifecycle/detach.ts';
 import { readRun } from '../runs/queries/runs.ts';
@@ -19,6 +20,8 @@ let stopSignal: AbortSignal | undefined;
 export async function detach(host: Host, task: DetachedTask): Promise<RunState> {
   stopSignal ??= listenForStop(['SIGINT', 'SIGTERM']).signal;
   const id = await startDetached(process.env, task, undefined, stopSignal);
+  // The run may have begun before the signal reached its process.
+  if (stopSignal.aborted) return stopRun(host, id, stopSignal.reason);
   return (await readRun(host, id)).state;
 }
 
@@ -28,5 +31,5 @@ export async function detachAndPrint(options: CommandOptions, task: DetachedTask
   const header = [...headerLines(state, style), ...state.work.warnings.map((text) => warningLine(text, style))];
   process.stderr.write(`${header.join('\n')}\n`);
   printRunResult(options, state);
-  process.exitCode = 0;
+  if (!stopSignal?.aborted) process.exitCode = 0;
 }

@@ -1,8 +1,9 @@
 // Commands on a run that another process has.
 import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { GATE, inbox, loopProject } from '../support/loops.ts';
-import { expectBadInput, expectOutcome, until } from '../support/project.ts';
+import { expectBadInput, expectOutcome, QUICK, until } from '../support/project.ts';
 
 /** Starts a command, and returns once it says that it waits. */
 async function waiting(p, ...args) {
@@ -85,4 +86,19 @@ test('a resume that waited for a takeover does not take the worktree from the pe
   p.go();
   expectBadInput(await resume.done, 'taken over');
   expect([(await takeover).code, agent.calls()]).toEqual([0, 1]);
+});
+
+test('a goal for the background that Ctrl-C reaches as it begins is shown as stopped', async () => {
+  const p = loopProject();
+  // The process in the background tries the sandbox before it creates the run.
+  fs.writeFileSync(`${p.bin}/bwrap`, `#!/bin/bash\nNOTES=${p.notes}; PATH=/usr/bin:/bin; ${GATE}; exit 1\n`, {
+    mode: 0o755,
+  });
+  const { child, done } = p.start([...p.goalArgs(p.agent('heartbeat beat'), '--check', QUICK), '-d', '--json']);
+  await until(() => p.note('in'), 'the trial');
+  child.kill('SIGINT');
+  p.go();
+  const { code, stdout } = await done;
+  expect(JSON.parse(stdout).outcome).toBe('stopped');
+  expect(code).toBeGreaterThan(0);
 });
