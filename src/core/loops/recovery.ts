@@ -22,7 +22,7 @@ export function needsRecovery(result: RunResult | undefined, driven: boolean, no
 export type Recovery =
   | { kind: 'leave' }
   | { kind: 'signal-fleet' }
-  | { kind: 'stop'; reason: string }
+  | { kind: 'stop' }
   | { kind: 'close'; ending: Ending }
   | { kind: 'resume' };
 
@@ -35,7 +35,7 @@ export function decideRecovery(state: RunState, level: Level): Recovery {
   if (fleet && !ending) return { kind: 'signal-fleet' };
   // The process died before it had carried out a person's stop. A resume would cancel that stop.
   const { stop } = state.steering;
-  if (stop && !stop.cause) return { kind: 'stop', reason: stop.reason };
+  if (stop && !stop.cause) return { kind: 'stop' };
   if (assignment && isBelow(level, assignment.level)) {
     const reason = `Its loop is no longer at ${assignment.level}.`;
     return { kind: 'close', ending: { outcome: 'stopped', cause: 'superseded', reason } };

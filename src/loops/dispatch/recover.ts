@@ -2,14 +2,16 @@
 
 import type { RunState } from '../../core/journal/state.ts';
 import { findClaimConflict, isFull } from '../../core/loops/admission.ts';
+import { levelOf, whyHalted } from '../../core/loops/loop.ts';
 import { decideRecovery, needsRecovery } from '../../core/loops/recovery.ts';
 import { errorCode, OutsideError, PawlError } from '../../core/shared/errors.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import { type ClaimLease, keepClaims } from '../../runs/driver/claims.ts';
-import { closeRun, resumeRun, stopRun } from '../../runs/lifecycle/control.ts';
+import { carryOutStop, closeRun, resumeRun } from '../../runs/lifecycle/control.ts';
 import { readRun } from '../../runs/queries/runs.ts';
 import { liveClaims, takeClaims } from '../../store/tables/claims.ts';
 import { runsWithStatus } from '../../store/tables/loop-runs.ts';
+import { readLoop, readPauseSwitch } from '../../store/tables/loops.ts';
 import { recordNotes } from '../follow-up/notify.ts';
 import type { Project } from '../project.ts';
 import { createWatcher } from './dispatch.ts';
@@ -37,9 +39,9 @@ export async function recover(claimed: ClaimedFire, id: string): Promise<RunStat
       await signalFleet(project, id, 'resume');
       return undefined;
     }
-    if (recovery.kind === 'stop') return await stopRun(project, id, recovery.reason);
+    if (recovery.kind === 'stop') return await carryOutStop(project, id);
     if (recovery.kind === 'close') return await closeRun(project, id, recovery.ending);
-    const claimLease = await project.runQueue.waitForTurn(claimed.queueEntry, undefined, () => reclaim(project, state));
+    const claimLease = await project.runQueue.waitForTurn(claimed.queueEntry, undefined, () => reclaim(claimed, state));
     if ('error' in claimLease) throw new OutsideError(claimLease.error);
     // The wait for a turn can be long, and a person may decide about the run meanwhile.
     const options = { claimLease, seen: new Date(state.time.updatedAt).toISOString() };
@@ -53,13 +55,18 @@ export async function recover(claimed: ClaimedFire, id: string): Promise<RunStat
 }
 
 /** Takes the run's claims again. Like a new run, it has to wait while `maxRuns` is reached. */
-async function reclaim(
-  { store, catalog, observer, id: project }: Project,
-  state: RunState,
-): Promise<ClaimLease | { error: string } | 'full'> {
+async function reclaim(claimed: ClaimedFire, state: RunState): Promise<ClaimLease | { error: string } | 'full'> {
+  const { store, catalog, observer, id: project } = claimed.project;
+  const { loop: written } = claimed.definition;
   const { name: loop = '', claims = [] } = state.spec.assignment?.loop ?? {};
   if (observer.signal?.aborted) return { error: 'pawl is shutting down.' };
   const answer = await store.lockedTransaction(async (db) => {
+    // The loop may have been paused or lowered during the wait.
+    const { state: now } = await readLoop(db, { project, loop });
+    const halted = whyHalted(written, now, await readPauseSwitch(db), Date.now());
+    if (halted) return { error: halted };
+    const recovery = decideRecovery(state, levelOf(written, now));
+    if (recovery.kind === 'close') return { error: recovery.ending.reason };
     const live = await liveClaims(db, ['work', 'item', 'branch']);
     const conflict = findClaimConflict(claims, live);
     if (conflict) return { error: conflict };

@@ -232,3 +232,10 @@ export async function stopRun(
     `Run ${id} was asked to stop, but its process has not answered. If it is suspended, bring it back with fg.`,
   );
 }
+
+/** Carries out the stop that a run's dead process left undone, as it was asked for. */
+export function carryOutStop(host: Host, id: string): Promise<RunState> {
+  return withOwnership(host, id, async (journal, driver) =>
+    journal.state.steering.stop ? driveToEnd(host, journal, driver, {}) : journal.state,
+  );
+}
