@@ -34,6 +34,7 @@ export async function buildCommands(input: string[], external: string[], target:
       dynamicImportInCjs: false,
       entryFileNames: names,
       chunkFileNames: names,
+      hashCharacters: 'base36',
       minify: { mangle: false },
       comments: false,
       // One character outside ASCII can double the memory that V8 needs for a chunk's source.
