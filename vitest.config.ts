@@ -9,7 +9,7 @@ const TAGS = [
 
 /** The tests that lean most on the store. `npm run test:real` runs them again, with PostgreSQL in SQLite's place. */
 const OF_THE_STORE =
-  'test/{store/*,loops/together,loops/levels,runs/crash,server/api,runs/subruns/steer,learning/insights}.test.ts';
+  'test/{store/*,loops/together,loops/recovery,loops/levels,runs/crash,server/api,runs/subruns/steer,learning/insights}.test.ts';
 
 /** The slowest files. They start first, so that none of them is left to run alone at the end. */
 const SLOWEST = ['crash', 'plan', 'concerns', 'land', 'fanout', 'patterns', 'babysitter', 'clock', 'proof', 'together'];

@@ -20,6 +20,7 @@ import { startDetached } from './runs/lifecycle/detach.ts';
 import * as landing from './runs/lifecycle/land.ts';
 import { startRun } from './runs/lifecycle/start.ts';
 import * as steer from './runs/lifecycle/steer.ts';
+import * as stopping from './runs/lifecycle/stop.ts';
 import * as changes from './runs/queries/diff.ts';
 import * as read from './runs/queries/runs.ts';
 import * as waiting from './runs/queries/wait.ts';
@@ -76,7 +77,7 @@ function requireKnownOptions<Given extends object>(options: Given, ...own: (keyo
 function createWatcher({ signal, onProgress, env }: RunOptions): Watcher {
   return {
     signal,
-    stop: (id) => usingHost({ env }, (host) => control.stopRun(host, id, 'It was stopped.')),
+    stop: (id) => usingHost({ env }, (host) => stopping.stopRun(host, id, 'It was stopped.')),
     ...(onProgress && {
       onStart: (state) => onProgress(buildRunResult(state)),
       onEvent: (_, state) => onProgress(buildRunResult(state)),
@@ -177,7 +178,7 @@ export async function rejectRun(id: string, options: Options & { reason?: string
 export async function stopRun(id: string, options: Options = {}): Promise<RunResult> {
   requireKnownOptions(options);
   await steer.requirePersonAt(options.env ?? process.env, 'stop a run');
-  return buildRunResult(await controlRun(options, (host) => control.stopRun(host, id)));
+  return buildRunResult(await controlRun(options, (host) => stopping.stopRun(host, id)));
 }
 
 export interface LoopOptions extends Options {

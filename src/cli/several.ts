@@ -50,7 +50,7 @@ export async function commandSeveral(
   );
   const codes = values.map((value) => {
     if ('error' in value) return value.error.kind === 'input' ? 2 : 1;
-    return watcher.onEvent ? exitCodeOf(value) : 0;
+    return watcher.onEvent || watcher.signal?.aborted ? exitCodeOf(value) : 0;
   });
   process.exitCode = codes.find((code) => code !== 0) ?? 0;
 }

@@ -2,7 +2,7 @@ import { exitCodeOf } from '../core/journal/ending.ts';
 import type { RunState } from '../core/journal/state.ts';
 import { buildRunResult } from '../core/views/result.ts';
 import { type Watcher, withHost } from '../runs/host.ts';
-import { stopRun } from '../runs/lifecycle/control.ts';
+import { stopRun } from '../runs/lifecycle/stop.ts';
 import type { CommandOptions } from './flags.ts';
 import { isTerminal, printOutput, styleFor } from './output.ts';
 import { consentOnTerminal } from './prompts/consent.ts';

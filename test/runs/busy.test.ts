@@ -1,6 +1,5 @@
 // Commands on a run that another process has.
 import { spawnSync } from 'node:child_process';
-import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { GATE, inbox, loopProject } from '../support/loops.ts';
 import { expectBadInput, expectOutcome, QUICK, until } from '../support/project.ts';
@@ -88,17 +87,26 @@ test('a resume that waited for a takeover does not take the worktree from the pe
   expect([(await takeover).code, agent.calls()]).toEqual([0, 1]);
 });
 
-test('a goal for the background that Ctrl-C reaches as it begins is shown as stopped', async () => {
+test('a goal for the background that Ctrl-C reaches as it begins is stopped, and shown so', async () => {
   const p = loopProject();
-  // The process in the background tries the sandbox before it creates the run.
-  fs.writeFileSync(`${p.bin}/bwrap`, `#!/bin/bash\nNOTES=${p.notes}; PATH=/usr/bin:/bin; ${GATE}; exit 1\n`, {
-    mode: 0o755,
-  });
+  p.holdSandboxTrial();
   const { child, done } = p.start([...p.goalArgs(p.agent('heartbeat beat'), '--check', QUICK), '-d', '--json']);
   await until(() => p.note('in'), 'the trial');
   child.kill('SIGINT');
   p.go();
   const { code, stdout } = await done;
-  expect(JSON.parse(stdout).outcome).toBe('stopped');
-  expect(code).toBeGreaterThan(0);
+  expect([code, JSON.parse(stdout).outcome]).toEqual([130, 'stopped']);
+});
+
+test('Ctrl-C stops all the runs that a command resumes in the background, and its exit code says so', async () => {
+  const p = loopProject();
+  const agent = p.agent(`[ $CALL -gt 2 ] && heartbeat beat; answer '{"blocked":"Which rounding?"}'`);
+  const ids = [(await p.quick(agent)).id, (await p.quick(agent)).id];
+  p.holdSandboxTrial();
+  const { child, done } = p.start(['resume', ...ids, '--note', 'Round up.', '-d', '--json']);
+  await until(() => p.note('in') === 'in\nin\n', 'both trials');
+  child.kill('SIGINT');
+  p.go();
+  const { code, stdout } = await done;
+  expect([code, ...JSON.parse(stdout).map(({ outcome }) => outcome)]).toEqual([130, 'stopped', 'stopped']);
 });

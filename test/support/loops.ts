@@ -30,6 +30,12 @@ export function loopProject(files = {}, options = {}) {
       p.write({ [`.pawl/loops/${name}.md`]: `---\n${lines.join('\n')}\n---\n${body}\n` });
     },
 
+    /** Makes the trial of the sandbox wait for `go`, and then fail. A process tries it before it starts or resumes a run. */
+    holdSandboxTrial: () =>
+      fs.writeFileSync(`${p.bin}/bwrap`, `#!/bin/bash\nNOTES=${p.notes}; PATH=/usr/bin:/bin; ${GATE}; exit 1\n`, {
+        mode: 0o755,
+      }),
+
     /** The keys of a loop that fixes and pushes by itself. */
     fixer: (agent, source, more = {}) => ({
       source,

@@ -6,8 +6,8 @@ import type { RunState } from '../../core/journal/state.ts';
 import { formatList, oneLine } from '../../core/shared/text.ts';
 import { count } from '../../core/shared/units.ts';
 import type { Host } from '../../runs/host.ts';
-import { stopRun } from '../../runs/lifecycle/control.ts';
 import { startDetached } from '../../runs/lifecycle/detach.ts';
+import { stopRun } from '../../runs/lifecycle/stop.ts';
 import {
   readConversationFile,
   removeConversationFile,

@@ -7,7 +7,8 @@ import { decideRecovery, needsRecovery } from '../../core/loops/recovery.ts';
 import { errorCode, OutsideError, PawlError } from '../../core/shared/errors.ts';
 import { isAlive } from '../../process/cleanup/owner.ts';
 import { type ClaimLease, keepClaims } from '../../runs/driver/claims.ts';
-import { carryOutStop, closeRun, resumeRun } from '../../runs/lifecycle/control.ts';
+import { resumeRun } from '../../runs/lifecycle/control.ts';
+import { carryOutStop, closeRun } from '../../runs/lifecycle/stop.ts';
 import { readRun } from '../../runs/queries/runs.ts';
 import { liveClaims, takeClaims } from '../../store/tables/claims.ts';
 import { runsWithStatus } from '../../store/tables/loop-runs.ts';
@@ -39,7 +40,7 @@ export async function recover(claimed: ClaimedFire, id: string): Promise<RunStat
       await signalFleet(project, id, 'resume');
       return undefined;
     }
-    if (recovery.kind === 'stop') return await carryOutStop(project, id);
+    if (recovery.kind === 'stop') return await carryOutStop(project, id, createWatcher(project, loop.name));
     if (recovery.kind === 'close') return await closeRun(project, id, recovery.ending);
     const claimLease = await project.runQueue.waitForTurn(claimed.queueEntry, undefined, () => reclaim(claimed, state));
     if ('error' in claimLease) throw new OutsideError(claimLease.error);
@@ -60,6 +61,8 @@ async function reclaim(claimed: ClaimedFire, state: RunState): Promise<ClaimLeas
   const { loop: written } = claimed.definition;
   const { name: loop = '', claims = [] } = state.spec.assignment?.loop ?? {};
   if (observer.signal?.aborted) return { error: 'pawl is shutting down.' };
+  if (!catalog.isCurrent(claimed.definition))
+    return { error: 'The loop has changed, and the next fire takes this up.' };
   const answer = await store.lockedTransaction(async (db) => {
     // The loop may have been paused or lowered during the wait.
     const { state: now } = await readLoop(db, { project, loop });

@@ -5,7 +5,7 @@ import type { RunState } from '../../core/journal/state.ts';
 import { errorMessage, PawlError } from '../../core/shared/errors.ts';
 import { readPullStatus, whyStale } from '../../forge/staleness.ts';
 import { withOwnership } from '../../runs/driver/ownership.ts';
-import { closeRun } from '../../runs/lifecycle/control.ts';
+import { closeRun } from '../../runs/lifecycle/stop.ts';
 import { readRun } from '../../runs/queries/runs.ts';
 import { followedRuns } from '../../store/tables/loop-runs.ts';
 import { openProjectForge, type Project } from '../project.ts';

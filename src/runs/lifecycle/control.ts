@@ -1,6 +1,5 @@
 // What a person can do to a run that exists.
 
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { BudgetInput, GoalInput } from '../../config/goal/input.ts';
 import { globFromRoot } from '../../config/goal/layers.ts';
 import { resolveBudget } from '../../config/goal/resolve.ts';
@@ -8,14 +7,12 @@ import { type Locate, validateGoal } from '../../config/parse/validate.ts';
 import { readUserSettings } from '../../config/user-settings.ts';
 import { findFollowedPull } from '../../core/forge/follow-pr.ts';
 import type { Budget } from '../../core/goal/goal.ts';
-import type { Ending, EndingCause } from '../../core/journal/ending.ts';
 import type { Rebase } from '../../core/journal/rebase.ts';
-import { endingOf, isHeldByPerson } from '../../core/journal/selectors.ts';
+import { endingOf } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import type { CommandContext, RunCommand } from '../../core/run/commands.ts';
-import { closeNow, decideCommand, mustCloseToStop, requireDeliverable, signature } from '../../core/run/commands.ts';
-import { errorCode, InputError, OutsideError } from '../../core/shared/errors.ts';
-import { isAlive } from '../../process/cleanup/owner.ts';
+import { decideCommand, requireDeliverable, requireSeen } from '../../core/run/commands.ts';
+import { InputError } from '../../core/shared/errors.ts';
 import type { Driver } from '../../store/store.ts';
 import type { StartRun } from '../backends/backend.ts';
 import { backendOf } from '../backends/index.ts';
@@ -26,8 +23,7 @@ import type { Host, Watcher } from '../host.ts';
 import { Journal } from '../journal.ts';
 import { waitForRuns } from '../queries/wait.ts';
 import { checkedNote, requireOutsideConversation, requirePerson } from './steer.ts';
-
-const STOP_WAIT_MS = 60_000;
+import { requireTakeoverClosed, stopRun } from './stop.ts';
 
 export interface ResumeOptions extends Pick<CommandContext, 'seen' | 'comments'> {
   /** New totals, not additions. */
@@ -141,6 +137,9 @@ async function continueRun(
     await readUserSettings(host.env);
     if (signal === 'resume') await forgetRateLimits(host, journal.state);
     const go = async (claimLease?: ClaimLease): Promise<Journal> => {
+      // A stop needs no ownership, and may have come meanwhile.
+      await journal.refresh();
+      requireSeen(journal.state, seen);
       for (const event of events) journal.emit(event);
       await start(journal, driver, claimLease);
       return journal;
@@ -162,15 +161,6 @@ function withGlobsFromRoot(command: RunCommand, { spec }: RunState): RunCommand 
   return { ...command, unprotect: command.unprotect.flatMap((glob) => globFromRoot(glob, 'unprotect', spec.origin)) };
 }
 
-/** The worktree goes back to the pool, and whatever the person then did in it would be wiped. */
-function requireTakeoverClosed({ env }: Host, state: RunState): void {
-  if (!isHeldByPerson(state) || env.PAWL_TAKEOVER !== state.id) return;
-  throw new InputError(
-    `This was typed in what pawl takeover opened. Exit that first, and then hand run ${state.id} back.`,
-    { code: 'handed-over' },
-  );
-}
-
 /** A person who resumes a run that a rate limit ended may have bought more, or changed the login. */
 async function forgetRateLimits({ store }: Host, state: RunState): Promise<void> {
   const ending = endingOf(state);
@@ -186,56 +176,4 @@ export function rejectRun(host: Host, id: string, written?: string, seen?: strin
     await journal.append(decideCommand(journal.state, { kind: 'reject', reason }, { seen, by: host.actor }).events);
     return journal.state;
   });
-}
-
-/** Ends a run that no process is driving, in pawl's own name. What an agent left in its worktree is saved first. */
-export function closeRun(host: Host, id: string, ending: Ending): Promise<RunState> {
-  return withOwnership(host, id, async (journal, driver) => {
-    const { events, continues } = decideCommand(journal.state, { kind: 'close', ending });
-    await journal.append([...signature(host.actor, 'stop'), ...events]);
-    if (continues) {
-      await driveToEnd(host, journal, driver, {});
-      await journal.append(closeNow(journal.state, ending).events);
-    }
-    return journal.state;
-  });
-}
-
-/** Asks the run's process to stop and waits for it. If that process is dead, saves the run's work in its place. */
-export async function stopRun(
-  host: Host,
-  id: string,
-  reason = 'It was stopped with pawl stop.',
-  cause?: EndingCause,
-): Promise<RunState> {
-  const journal = await Journal.open(host.store, id);
-  requireOutsideConversation(host, journal.state, 'stop this goal');
-  requireTakeoverClosed(host, journal.state);
-  if (mustCloseToStop(journal.state, cause)) return closeRun(host, id, { outcome: 'stopped', reason });
-  const { events, continues } = decideCommand(journal.state, { kind: 'stop', reason, cause }, { by: host.actor });
-  if (!continues) return journal.state;
-  await journal.append(events);
-  await (await backendOf(journal.state.spec)).signal(host, journal.state, 'stop');
-  for (const giveUp = Date.now() + STOP_WAIT_MS; Date.now() < giveUp; await sleep(50)) {
-    const driver = (await host.store.find(id))?.driver;
-    if (driver && isAlive(driver)) continue;
-    await journal.refresh();
-    if (endingOf(journal.state)) return journal.state;
-    try {
-      return await withOwnership(host, id, (owned, owner) => driveToEnd(host, owned, owner, {}));
-    } catch (error) {
-      // A worker took the run first, and will carry out the stop.
-      if (errorCode(error) !== 'run-busy') throw error;
-    }
-  }
-  throw new OutsideError(
-    `Run ${id} was asked to stop, but its process has not answered. If it is suspended, bring it back with fg.`,
-  );
-}
-
-/** Carries out the stop that a run's dead process left undone, as it was asked for. */
-export function carryOutStop(host: Host, id: string): Promise<RunState> {
-  return withOwnership(host, id, async (journal, driver) =>
-    journal.state.steering.stop ? driveToEnd(host, journal, driver, {}) : journal.state,
-  );
 }

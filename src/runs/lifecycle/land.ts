@@ -28,9 +28,10 @@ import type { Host, Watcher } from '../host.ts';
 import { Journal } from '../journal.ts';
 import { isActive } from '../queries/wait.ts';
 import { readTips } from '../steps/landing/tips.ts';
-import { rebaseRun, stopRun } from './control.ts';
+import { rebaseRun } from './control.ts';
 import { followMove } from './moved-repository.ts';
 import { requirePerson } from './steer.ts';
+import { stopRun } from './stop.ts';
 
 const LOCK_POLL_MS = 200;
 const MOST_RUNS = 200;

@@ -18,9 +18,9 @@ import { readRun } from '../queries/runs.ts';
 import { recoverServices } from '../services/recover.ts';
 import { startForTakeover, type TakeoverServices } from '../services/takeover.ts';
 import { prepare } from '../steps/prepare.ts';
-import { stopRun } from './control.ts';
 import { followMove } from './moved-repository.ts';
 import { requirePerson } from './steer.ts';
+import { stopRun } from './stop.ts';
 
 export interface Takeover {
   id: string;

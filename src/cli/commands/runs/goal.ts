@@ -5,18 +5,12 @@ import { InputError } from '../../../core/shared/errors.ts';
 import { recordResultOfRun } from '../../../loops/follow-up/result-of-run.ts';
 import { withHost } from '../../../runs/host.ts';
 import type { ResumeOptions } from '../../../runs/lifecycle/control.ts';
-import {
-  approveRun,
-  checkResumeOptions,
-  rejectRun,
-  resumeRun,
-  reviseRun,
-  stopRun,
-} from '../../../runs/lifecycle/control.ts';
+import { approveRun, checkResumeOptions, rejectRun, resumeRun, reviseRun } from '../../../runs/lifecycle/control.ts';
 import type { DetachedTask } from '../../../runs/lifecycle/detach.ts';
 import { startRun } from '../../../runs/lifecycle/start.ts';
+import { stopRun } from '../../../runs/lifecycle/stop.ts';
 import { parseCountFlag } from '../../count-flag.ts';
-import { detach, detachAndPrint } from '../../detach.ts';
+import { detachAndPrint, detachSeveral } from '../../detach.ts';
 import { type CommandOptions, locateByFlag, onlyText, readGoalFlags } from '../../flags.ts';
 import { noteOnStderr } from '../../observe.ts';
 import type { RunWork } from '../../several.ts';
@@ -61,7 +55,7 @@ async function continueRuns(
 ): Promise<void> {
   const [id = ''] = ids;
   if (ids.length === 1 && options.detach) return detachAndPrint(options, task(id));
-  if (options.detach) return commandSeveral(ids, options, (host, each) => detach(host, task(each)));
+  if (options.detach) return detachSeveral(ids, options, task);
   if (ids.length > 1) return commandSeveral(ids, options, recorded(work), sharedWatcher(options));
   await watchRun(options, (watcher) => withHost(process.env, (host) => recorded(work)(host, id, watcher)));
 }

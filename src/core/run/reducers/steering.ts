@@ -40,9 +40,11 @@ export const STEERING_REDUCER: Reducer<SteeringState, SteeringEvent> = {
     return { notesGiven: given, notePending: steering.notePending && given < steering.notes.length };
   },
 
-  'stop-requested': (_, { reason, cause, afterChecks }) => ({
-    stop: { reason, cause, ...(afterChecks && { afterChecks }) },
-  }),
+  'stop-requested': ({ stop }, { reason, cause, afterChecks }) => {
+    // A shutdown makes a person's stop immediate. It does not replace that stop, or the run's loop would resume it.
+    if (stop && !stop.cause && cause === 'shutdown') return { stop: { reason: stop.reason } };
+    return { stop: { reason, cause, ...(afterChecks && { afterChecks }) } };
+  },
   ended: () => ({ stop: undefined }),
 
   climbed: (_steering, _event, state) => newAttempt(state),
