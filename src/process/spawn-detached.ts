@@ -1,5 +1,5 @@
 import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
-import { readProcFile } from './cleanup/mark.ts';
+import { readProcStat } from './cleanup/mark.ts';
 
 /** A terminal that closes sends two or three signals. */
 const MOST_STARTS = 10;
@@ -23,9 +23,7 @@ export const spawnDetached = ((program: string, args: readonly string[], options
 /** `spawn` returns only when the program has begun or the process is dying. Node reaps it later, so its file is there. */
 function diedBeforeProgram({ pid }: ChildProcess): boolean {
   if (pid === undefined) return false;
-  const stat = readProcFile(pid, 'stat');
-  // The fields after the program's name, which is in brackets.
-  const [, parent, , , , , flags] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const { parent, flags } = readProcStat(pid);
   // If /proc belongs to another namespace of process ids, this is some other process.
-  return Number(parent) === process.pid && (Number(flags) & DIED_FORKED) === DIED_FORKED;
+  return parent === process.pid && (flags & DIED_FORKED) === DIED_FORKED;
 }

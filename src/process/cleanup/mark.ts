@@ -86,8 +86,29 @@ export function findInProcessTable(mark: string, known: readonly number[]): numb
 function carries(pid: string, mark: string, inEnvironment: string): boolean {
   const marked =
     readProcFile(pid, 'limits').includes(` ${mark} `) || readProcFile(pid, 'environ').includes(inEnvironment);
-  // The state follows the program's name in brackets. Z and X mean that the process is already dead.
-  return marked && /\) [^ZX] [^)]*$/.test(readProcFile(pid, 'stat'));
+  return marked && readProcStat(pid).isLive;
+}
+
+export interface ProcStat {
+  /** False if the process is gone or is a zombie. */
+  isLive: boolean;
+  parent: number;
+  flags: number;
+  /** In clock ticks since boot. */
+  startTime: string | undefined;
+}
+
+/** Reads /proc/PID/stat. */
+export function readProcStat(pid: string | number): ProcStat {
+  const stat = readProcFile(pid, 'stat');
+  // The fields follow the program's name, which is in brackets and may hold spaces.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return {
+    isLive: stat !== '' && fields[0] !== 'Z' && fields[0] !== 'X',
+    parent: Number(fields[1]),
+    flags: Number(fields[6]),
+    startTime: fields[19],
+  };
 }
 
 /** Reads a file under /proc. Empty when the process is gone or belongs to another user. */

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
-import { readProcFile } from './mark.ts';
+import { readProcFile, readProcStat } from './mark.ts';
 
 /** Identifies one process. The id alone is not enough, because the system reuses ids. */
 export interface ProcessIdentity {
@@ -41,11 +41,10 @@ export function isAlive(owner: ProcessIdentity): boolean {
 /** When the process started. Undefined if it is gone or is a zombie. */
 function readStartTime(pid: number): string | undefined {
   if (process.platform === 'linux') {
-    const stat = readProcFile(pid, 'stat');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    if (!stat || fields[0] === 'Z' || fields[0] === 'X') return undefined;
-    // Field 19 is the start time in clock ticks since boot, so it is only unique together with the boot's id.
-    return `${readProcFile('sys', 'kernel/random/boot_id').trim()}/${fields[19]}`;
+    const { isLive, startTime } = readProcStat(pid);
+    if (!isLive) return undefined;
+    // The start time counts from boot, so it is only unique together with the boot's id.
+    return `${readProcFile('sys', 'kernel/random/boot_id').trim()}/${startTime}`;
   }
   try {
     const options = { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' } } as const;
