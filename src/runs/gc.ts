@@ -21,6 +21,7 @@ import { outsideRoot } from '../workspace/worktrees/pool-path.ts';
 import { clearShared, type SharedGcResult, shrinkMirrors } from './backends/fleet/gc.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
+import { isDriven } from './queries/runs.ts';
 
 export interface GcOptions {
   /** Remove the logs of runs that ended longer ago than this. */
@@ -98,7 +99,7 @@ async function removeWorktrees(host: Host, collected: GcResult, dryRun: boolean,
   for (const slot of allSlots(host.store.home)) {
     const holder = readSlotHolder(slot);
     const run = holder ? await host.store.find(holder) : undefined;
-    const driven = run?.driver !== undefined && isAlive(run.driver);
+    const driven = isDriven(run);
     const borrower = holder ? borrowerOf(holder) : undefined;
     if (borrower && isAlive(borrower)) continue;
     // A fleet's run that has ended on another machine has left nothing here that is still needed.
@@ -129,9 +130,9 @@ async function spentObjects({ store }: Host): Promise<string[]> {
   const parent = path.dirname(objectsFolder(store.home, 'any'));
   const spent: string[] = [];
   for (const id of fs.existsSync(parent) ? fs.readdirSync(parent) : []) {
-    const { result, driver } = (await store.find(id)) ?? {};
-    const inUse = (driver && isAlive(driver)) || slotsHeldBy(store.home, id).length > 0;
-    if (result?.outcome && !inUse && !hasHeldCommits(path.join(parent, id))) spent.push(path.join(parent, id));
+    const run = await store.find(id);
+    const inUse = isDriven(run) || slotsHeldBy(store.home, id).length > 0;
+    if (run?.result.outcome && !inUse && !hasHeldCommits(path.join(parent, id))) spent.push(path.join(parent, id));
   }
   return spent;
 }
@@ -140,9 +141,9 @@ async function oldLogs({ store }: Host, olderThanMs: number): Promise<string[]> 
   const parent = path.dirname(runFolder(store.home, 'any'));
   const finished: { folder: string; at: number }[] = [];
   for (const id of fs.existsSync(parent) ? fs.readdirSync(parent) : []) {
-    const { result, driver } = (await store.find(id)) ?? {};
-    if (!result?.outcome || result.outcome === 'needs-human' || (driver && isAlive(driver))) continue;
-    finished.push({ folder: runFolder(store.home, id), at: Date.parse(result.updatedAt) });
+    const run = await store.find(id);
+    if (!run?.result.outcome || run.result.outcome === 'needs-human' || isDriven(run)) continue;
+    finished.push({ folder: runFolder(store.home, id), at: Date.parse(run.result.updatedAt) });
   }
   const old: string[] = [];
   let bytes = 0;

@@ -9,11 +9,10 @@ import { errorMessage, InputError, OutsideError } from '../core/shared/errors.ts
 import { formatList } from '../core/shared/text.ts';
 import { endMarked } from '../process/cleanup/kill.ts';
 import { markedEnv, newMark } from '../process/cleanup/mark.ts';
-import { isAlive } from '../process/cleanup/owner.ts';
 import { runProgram } from '../process/program.ts';
 import type { Host } from '../runs/host.ts';
 import { commandFor, startTakeover } from '../runs/lifecycle/takeover.ts';
-import { readRun } from '../runs/queries/runs.ts';
+import { isDriven, readRun } from '../runs/queries/runs.ts';
 
 const REPLAY_CHARACTERS = 200_000;
 /** A client that is this far behind is disconnected. It gets the latest output when it reconnects. */
@@ -137,8 +136,8 @@ export class Terminals {
   async #closeIfResumed(id: string, terminal: Terminal): Promise<void> {
     if (isHeldByPerson((await readRun(this.#host, id)).state)) return;
     detach(terminal);
-    const driver = (await this.#host.store.find(id))?.driver;
-    if (this.#open.get(id) === terminal && !(driver && isAlive(driver))) await this.close(id);
+    const run = await this.#host.store.find(id);
+    if (this.#open.get(id) === terminal && !isDriven(run)) await this.close(id);
   }
 }
 

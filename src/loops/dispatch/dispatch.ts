@@ -21,7 +21,7 @@ import { queueLoopNotice } from '../follow-up/notify.ts';
 import { type Project, toLoopKey } from '../project.ts';
 import { readSituation, withCaps } from './admission-facts.ts';
 import { prepareJob } from './prepare-job.ts';
-import type { FireContext, Skipped } from './types.ts';
+import type { ClaimedFire, FireContext, Skipped } from './types.ts';
 
 const SUPERSEDED: Ending = {
   outcome: 'stopped',
@@ -82,6 +82,12 @@ function remoteKey({ remote, project }: FireContext): string {
   return remote === undefined || remote.startsWith('.') ? project.id : addressKey(remote);
 }
 
+/** Why a fire may neither start nor resume another run. */
+export function whyFireIsOver({ project, definition }: ClaimedFire): string | undefined {
+  if (project.observer.signal?.aborted) return 'pawl is shutting down.';
+  return project.catalog.isCurrent(definition) ? undefined : 'The loop has changed, and the next fire takes this up.';
+}
+
 /** Checks and claims in one transaction, so that only one process gets a claim, or the last run of the day's budget. */
 async function admitAndClaim(
   firing: FireContext,
@@ -89,11 +95,10 @@ async function admitAndClaim(
   supersedes: readonly string[],
 ): Promise<ClaimLease | Skipped | 'full'> {
   const { project, definition, level } = firing;
-  const { store, catalog, observer } = project;
+  const { store, catalog } = project;
   const { loop } = definition;
-  if (observer.signal?.aborted) return { skip: 'pawl is shutting down.', cause: 'loop' };
-  if (!catalog.isCurrent(definition))
-    return { skip: 'The loop has changed, and the next fire takes this up.', cause: 'loop' };
+  const over = whyFireIsOver(firing);
+  if (over) return { skip: over, cause: 'loop' };
   if (!(await firing.loopClaim.renew())) return { skip: 'Another fire has taken the loop over.', cause: 'loop' };
   const key = toLoopKey(project, loop.name);
   const answer = await store.lockedTransaction(async (db): Promise<number | Exclude<Admission, 'admitted'>> => {

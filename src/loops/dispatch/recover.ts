@@ -5,26 +5,22 @@ import { findClaimConflict, isFull } from '../../core/loops/admission.ts';
 import { levelOf, whyHalted } from '../../core/loops/loop.ts';
 import { decideRecovery, needsRecovery } from '../../core/loops/recovery.ts';
 import { errorCode, OutsideError, PawlError } from '../../core/shared/errors.ts';
-import { isAlive } from '../../process/cleanup/owner.ts';
 import { type ClaimLease, keepClaims } from '../../runs/driver/claims.ts';
 import { resumeRun } from '../../runs/lifecycle/control.ts';
 import { carryOutStop, closeRun } from '../../runs/lifecycle/stop.ts';
-import { readRun } from '../../runs/queries/runs.ts';
+import { isDriven, readRun } from '../../runs/queries/runs.ts';
 import { liveClaims, takeClaims } from '../../store/tables/claims.ts';
 import { runsWithStatus } from '../../store/tables/loop-runs.ts';
 import { readLoop, readPauseSwitch } from '../../store/tables/loops.ts';
 import { recordNotes } from '../follow-up/notify.ts';
 import type { Project } from '../project.ts';
-import { createWatcher } from './dispatch.ts';
+import { createWatcher, whyFireIsOver } from './dispatch.ts';
 import type { ClaimedFire } from './types.ts';
 
 export async function listInterruptedRuns({ store, id }: Project): Promise<{ run: string; loop: string }[]> {
   const unfinished = await store.withRetry((db) => runsWithStatus(db, id, ['open', 'suspended']));
   const stored = await Promise.all(unfinished.map(({ run }) => store.find(run)));
-  return unfinished.filter((_, at) => {
-    const { driver, result } = stored[at] ?? {};
-    return needsRecovery(result, driver !== undefined && isAlive(driver), Date.now());
-  });
+  return unfinished.filter((_, at) => needsRecovery(stored[at]?.result, isDriven(stored[at]), Date.now()));
 }
 
 /** Undefined if the run cannot be resumed right now. */
@@ -57,12 +53,11 @@ export async function recover(claimed: ClaimedFire, id: string): Promise<RunStat
 
 /** Takes the run's claims again. Like a new run, it has to wait while `maxRuns` is reached. */
 async function reclaim(claimed: ClaimedFire, state: RunState): Promise<ClaimLease | { error: string } | 'full'> {
-  const { store, catalog, observer, id: project } = claimed.project;
+  const { store, catalog, id: project } = claimed.project;
   const { loop: written } = claimed.definition;
   const { name: loop = '', claims = [] } = state.spec.assignment?.loop ?? {};
-  if (observer.signal?.aborted) return { error: 'pawl is shutting down.' };
-  if (!catalog.isCurrent(claimed.definition))
-    return { error: 'The loop has changed, and the next fire takes this up.' };
+  const over = whyFireIsOver(claimed);
+  if (over) return { error: over };
   const answer = await store.lockedTransaction(async (db) => {
     // The loop may have been paused or lowered during the wait.
     const { state: now } = await readLoop(db, { project, loop });

@@ -6,12 +6,12 @@ import { endingOf, isHeldByPerson } from '../../core/journal/selectors.ts';
 import type { RunState } from '../../core/journal/state.ts';
 import { closeNow, decideCommand, mustCloseToStop, signature } from '../../core/run/commands.ts';
 import { errorCode, InputError, OutsideError } from '../../core/shared/errors.ts';
-import { isAlive } from '../../process/cleanup/owner.ts';
 import { backendOf } from '../backends/index.ts';
 import { driveToEnd } from '../driver/drive-to-end.ts';
 import { withOwnership } from '../driver/ownership.ts';
 import type { Host, Watcher } from '../host.ts';
 import { Journal } from '../journal.ts';
+import { isDriven } from '../queries/runs.ts';
 import { requireOutsideConversation } from './steer.ts';
 
 const STOP_WAIT_MS = 60_000;
@@ -42,16 +42,12 @@ export async function stopRun(
   if (mustCloseToStop(journal.state, cause)) return closeRun(host, id, { outcome: 'stopped', reason });
   const { events, continues } = decideCommand(journal.state, { kind: 'stop', reason, cause }, { by: host.actor });
   if (!continues) return journal.state;
-  const isDriven = async (): Promise<boolean> => {
-    const driver = (await host.store.find(id))?.driver;
-    return driver !== undefined && isAlive(driver);
-  };
   // A second stop cuts short the checks of a person's edits. If their process has died, it runs them again.
-  const takesUpChecks = !cause && journal.state.steering.stop?.afterChecks && !(await isDriven());
+  const takesUpChecks = !cause && journal.state.steering.stop?.afterChecks && !isDriven(await host.store.find(id));
   if (!takesUpChecks) await journal.append(events);
   await (await backendOf(journal.state.spec)).signal(host, journal.state, 'stop');
   for (const giveUp = Date.now() + STOP_WAIT_MS; Date.now() < giveUp; await sleep(50)) {
-    if (await isDriven()) continue;
+    if (isDriven(await host.store.find(id))) continue;
     await journal.refresh();
     if (endingOf(journal.state)) return journal.state;
     try {

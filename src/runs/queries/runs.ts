@@ -20,14 +20,15 @@ export const RUNS_IN_JSON = 200;
 
 type RunStatusFields = Pick<RunResult, 'outcome' | 'state' | 'reason'>;
 
+/** Whether a live process owns the run. */
+export function isDriven(run: { driver?: Driver } | undefined): boolean {
+  return run?.driver !== undefined && isAlive(run.driver);
+}
+
 /** Corrects a run's state if its process has died, which the journal cannot know. */
-export function withLiveState<Run extends RunStatusFields>({ result, driver }: { result: Run; driver?: Driver }): Run {
-  if (
-    result.outcome !== null ||
-    result.state === 'queued' ||
-    result.state === 'in-conversation' ||
-    (driver && isAlive(driver))
-  )
+export function withLiveState<Run extends RunStatusFields>(run: { result: Run; driver?: Driver }): Run {
+  const { result } = run;
+  if (result.outcome !== null || result.state === 'queued' || result.state === 'in-conversation' || isDriven(run))
     return result;
   if ('fleet' in result) return { ...result, state: 'queued', reason: 'Its worker is gone, and it waits for another.' };
   return { ...result, state: 'interrupted', reason: 'Its process ended before the run did.' };
